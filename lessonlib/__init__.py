@@ -1,0 +1,1 @@
+"""Exponential weights, with the hypotheses of each theorem checked on every run."""

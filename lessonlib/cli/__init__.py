@@ -1,0 +1,1 @@
+"""Top layer: the `lessonlib` command."""

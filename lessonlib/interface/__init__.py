@@ -1,0 +1,1 @@
+"""Interface layer: the explorer, the question card, shared panels and the theme."""

@@ -1,0 +1,1 @@
+"""Lessons layer: one module a lesson, holding its scenarios and explorers."""

@@ -1,0 +1,1 @@
+"""Bottom layer: the questions as plain data, their marking, and saved answers. No widgets."""

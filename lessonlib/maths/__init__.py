@@ -1,0 +1,1 @@
+"""Bottom layer: losses, weights, bounds and data. No plots and no widgets."""
