@@ -1,0 +1,3 @@
+from lessonlib.cli.main import main
+
+main()
