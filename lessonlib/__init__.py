@@ -1,1 +1,52 @@
 """Exponential weights, with the hypotheses of each theorem checked on every run."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lessonlib.maths import bounds, losses
+from lessonlib.maths.guarantee import Guarantee, Status
+from lessonlib.maths.losses import Loss
+from lessonlib.maths.rules import aggregate, hedge
+from lessonlib.maths.run import Run
+
+if TYPE_CHECKING:
+    from lessonlib.interface.card import ask
+    from lessonlib.interface.progress import progress
+    from lessonlib.marking.marker import mark
+    from lessonlib.maths.chords import find_violation
+    from lessonlib.maths.tables import read_forecasts
+
+__all__ = [
+    "Guarantee",
+    "Loss",
+    "Run",
+    "Status",
+    "aggregate",
+    "ask",
+    "bounds",
+    "find_violation",
+    "hedge",
+    "losses",
+    "mark",
+    "progress",
+    "read_forecasts",
+]
+
+# Loaded on first use, so that the maths starts without widgets, plots or parsers.
+_HOMES = {
+    "ask": "lessonlib.interface.card",
+    "find_violation": "lessonlib.maths.chords",
+    "mark": "lessonlib.marking.marker",
+    "progress": "lessonlib.interface.progress",
+    "read_forecasts": "lessonlib.maths.tables",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lessonlib' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,64 @@
+"""The regret bounds as formulas. Every argument may be a number or an array."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lessonlib.maths.arrays import Array, at_most
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def admissible(rate: ArrayLike, alpha: ArrayLike) -> Any:
+    """Whether λ ≤ α, forgiving rounding: the hypothesis of the exp-concave bound."""
+    return at_most(_size("rate", rate), _size("alpha", alpha))
+
+
+def complexity(prior_mass: ArrayLike) -> Any:
+    """C = ln(1/π). An expert with no prior mass has infinite complexity."""
+    mass = _size("prior_mass", prior_mass)
+    if not at_most(mass, 1).all():
+        raise ValueError(f"prior_mass must be at most 1, not {mass.max():g}")
+    with np.errstate(divide="ignore"):
+        return np.abs(np.log(mass))
+
+
+def exp_concave(prior_mass: ArrayLike, rate: ArrayLike) -> Any:
+    """C/λ, which bounds the regret when λ ≤ α."""
+    return _quotient(complexity(prior_mass), _size("rate", rate))
+
+
+def bounded_range(prior_mass: ArrayLike, rate: ArrayLike, n: ArrayLike, B: ArrayLike) -> Any:
+    """C/λ + λnB²/8, which bounds the regret at every λ when each round's losses span at most B."""
+    return exp_concave(prior_mass, rate) + _product(_size("rate", rate), _exposure(n, B)) / 8
+
+
+def range_optimal_rate(prior_mass: ArrayLike, n: ArrayLike, B: ArrayLike) -> Any:
+    """√(8C/(nB²)), the λ that minimises `bounded_range`: 0 if C = 0, otherwise infinite if B = 0."""
+    return np.sqrt(_quotient(8 * complexity(prior_mass), _exposure(n, B)))
+
+
+def _exposure(n: ArrayLike, B: ArrayLike) -> Any:
+    return _product(_size("n", n), _size("B", B) ** 2)
+
+
+def _size(name: str, value: ArrayLike) -> Array:
+    array = np.asarray(value, dtype=float)
+    if not (array >= 0).all():
+        raise ValueError(f"{name} must be zero or more, not {array.min():g}")
+    return array
+
+
+def _product(a: Array, b: Array) -> Any:
+    """a·b, where 0·∞ is 0: a term that is absent stays absent in the limit."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.where((a == 0) | (b == 0), 0.0, a * b)[()]
+
+
+def _quotient(a: Array, b: Array) -> Any:
+    """a/b, where 0/0 is 0 and ∞/∞ is ∞: the numerator decides."""
+    with np.errstate(all="ignore"):
+        return np.where((a == 0) | np.isinf(a), a, a / b)[()]

@@ -1,0 +1,149 @@
+"""One play of a rule. Everything is worked out when it is first read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lessonlib.maths import logspace, summary
+from lessonlib.maths.arrays import TOLERANCE, Array, Mask
+from lessonlib.maths.game import ForecastGame, Game
+from lessonlib.maths.guarantee import Guarantee
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """The weights that a rule chose over n rounds of M experts, what they cost, and what was guaranteed."""
+
+    rule: str
+    game: Game
+    prior: Array  # (M,)
+    rates: Array  # (n,), the λ behind each round's weights
+    log_weights: Array  # (n, M), ln p before each round; −∞ for a sleeper
+    theorems: Callable[[Run], Iterable[Guarantee]]
+    centre: str = "none"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.game.names
+
+    @property
+    def losses(self) -> Array:
+        """(n, M): the experts' losses; NaN for a sleeper."""
+        return self.game.losses if not self.game.has_sleepers else np.where(self.awake, self.game.losses, np.nan)
+
+    @property
+    def awake(self) -> Mask:
+        return self.game.awake
+
+    @property
+    def rate(self) -> float:
+        """λ, or the last round's λ if the rule changes it."""
+        return float(self.rates[-1])
+
+    @cached_property
+    def weights(self) -> Array:
+        """(n, M): p before each round; 0 for a sleeper."""
+        return np.exp(self.log_weights)
+
+    @cached_property
+    def predictions(self) -> Array:
+        """(n,): the weighted average of the forecasts."""
+        game = self.game
+        if not isinstance(game, ForecastGame):
+            raise AttributeError("a run on a table of losses has no predictions: give ll.aggregate the forecasts")
+        average = np.einsum("tj,tj->t", self.weights, game.filled)
+        # Rounding can carry an average past every forecast, and so out of the domain.
+        return np.asarray(average.clip(np.fmin.reduce(game.table, axis=1), np.fmax.reduce(game.table, axis=1)))
+
+    @cached_property
+    def forecaster_loss(self) -> Array:
+        """(n,): the loss of the prediction, or the mean loss where there are no forecasts."""
+        game = self.game
+        if not isinstance(game, ForecastGame):
+            return self.mean_loss
+        return np.asarray(game.loss.of_average(game.outcomes, self.predictions, game.filled, self.log_weights))
+
+    @cached_property
+    def mean_loss(self) -> Array:
+        """(n,): Σ p·ℓ."""
+        return self.game.floor + self._mean_excess
+
+    @cached_property
+    def mix_loss(self) -> Array:
+        """(n,): −(1/λ) ln Σ p·exp(−λℓ)."""
+        return self.game.floor + self._mix_excess
+
+    @cached_property
+    def regret(self) -> Array:
+        """(n, M): the forecaster's loss minus the expert's, summed over the rounds in which that expert was awake."""
+        return self._lead_over(self._own_excess)
+
+    @cached_property
+    def log_unnormalised_weights(self) -> Array:
+        """(n + 1, M): ln w for the centred update of `aggregate` and `hedge`. Row 0 is ln π; row t follows round t."""
+        excess = {"mean": "_mean_excess", "mix": "_mix_excess", "mixture": "_own_excess"}.get(self.centre)
+        lead = self._lead_over(getattr(self, excess) if excess else -self.game.floor)
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(self.prior) + logspace.as_factor(self.rate) * np.pad(lead, ((1, 0), (0, 0))))
+
+    @cached_property
+    def log_total_weight(self) -> Array:
+        """(n + 1,): ln W, sleepers included. It starts at 0."""
+        return np.asarray(logspace.log_sum_exp(self.log_unnormalised_weights))
+
+    @cached_property
+    def guarantees(self) -> tuple[Guarantee, ...]:
+        """One for each theorem about this rule, whether or not it applies."""
+        return tuple(self.theorems(self))
+
+    def guarantee(self, name: str) -> Guarantee:
+        """The guarantee of that name, such as "exp-concave" or "range"."""
+        by_name = {guarantee.name: guarantee for guarantee in self.guarantees}
+        if name not in by_name:
+            raise KeyError(f"this run has no {name!r} guarantee; it has {list(by_name)}")
+        return by_name[name]
+
+    def claim(self, name: str, bound: Array, hypotheses: str, *checks: str | None) -> Guarantee:
+        """Set a theorem's bound, and the checks of its hypotheses, against this run's regret."""
+        bound = np.broadcast_to(bound, self.regret.shape)
+        return Guarantee(name, bound, self.regret, hypotheses, tuple(filter(None, checks)), self._rounding)
+
+    @cached_property
+    def _mean_excess(self) -> Array:
+        return np.asarray(logspace.mean_loss(self.log_weights, self.game.excess))
+
+    @cached_property
+    def _mix_excess(self) -> Array:
+        return np.asarray(logspace.mix_loss(self.log_weights, self.rates, self.game.excess))
+
+    @cached_property
+    def _own_excess(self) -> Array:
+        return self.forecaster_loss - self.game.floor if isinstance(self.game, ForecastGame) else self._mean_excess
+
+    def _lead_over(self, excess: Array) -> Array:
+        """How far each expert is ahead, over its awake rounds, of someone who loses `excess` above each floor."""
+        with np.errstate(invalid="ignore"):
+            steps = excess[:, None] - self.game.excess
+            return np.where(self.awake & ~np.isnan(steps), steps, 0).cumsum(axis=0)
+
+    @cached_property
+    def _rounding(self) -> Array:
+        """(n, 1): how far rounding may have moved the regret. It grows with the run, as the error of a sum does."""
+        game = self.game
+        with np.errstate(invalid="ignore"):
+            error = TOLERANCE * np.abs(self._own_excess)
+            if isinstance(game, ForecastGame):  # far from zero, a prediction has few digits left for the loss
+                nudged = np.nextafter(self.predictions, (game.loss.low + game.loss.high) / 2)
+                jitter = np.abs(game.loss(game.outcomes, nudged) - game.loss(game.outcomes, self.predictions))
+                error += TOLERANCE * np.abs(game.floor) + len(self.names) * jitter
+        return np.where(np.isfinite(error), error, 0).cumsum()[:, None]
+
+    def __repr__(self) -> str:
+        return summary.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return summary.as_html(self)
