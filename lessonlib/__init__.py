@@ -3,11 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lessonlib.maths import bounds, losses
+from lessonlib.maths import bounds, losses, sequences
+from lessonlib.maths.adaptive import adahedge, decreasing_rate, follow_the_leader
+from lessonlib.maths.aggregating import aggregating_algorithm
 from lessonlib.maths.guarantee import Guarantee, Status
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.rules import aggregate, hedge
 from lessonlib.maths.run import Run
+from lessonlib.maths.specialists import countable, fixed_share, specialist_copies, tracking
 
 if TYPE_CHECKING:
     from lessonlib.interface.card import ask
@@ -21,15 +24,24 @@ __all__ = [
     "Loss",
     "Run",
     "Status",
+    "adahedge",
     "aggregate",
+    "aggregating_algorithm",
     "ask",
     "bounds",
+    "countable",
+    "decreasing_rate",
     "find_violation",
+    "fixed_share",
+    "follow_the_leader",
     "hedge",
     "losses",
     "mark",
     "progress",
     "read_forecasts",
+    "sequences",
+    "specialist_copies",
+    "tracking",
 ]
 
 # Loaded on first use, so that the maths starts without widgets, plots or parsers.

@@ -15,6 +15,19 @@ def at_most(value: Any, limit: Any) -> Any:
     return np.less_equal(value, limit + TOLERANCE * np.abs(limit))
 
 
-def first(mask: Mask) -> tuple[int, ...] | None:
+def first(mask: Mask | np.bool_) -> tuple[int, ...] | None:
     """The index of the earliest True, or None."""
     return tuple(int(i) for i in np.unravel_index(mask.argmax(), mask.shape)) if mask.any() else None
+
+
+def totals_before(steps: Array) -> Array:
+    """Row t holds the sum of the rows before t."""
+    totals = np.empty_like(steps)
+    totals[0] = 0
+    steps[:-1].cumsum(axis=0, out=totals[1:])
+    return totals
+
+
+def rounds(n: int) -> Array:
+    """t = 1, …, n."""
+    return np.arange(1.0, n + 1)

@@ -41,6 +41,20 @@ def range_optimal_rate(prior_mass: ArrayLike, n: ArrayLike, B: ArrayLike) -> Any
     return np.sqrt(_quotient(8 * complexity(prior_mass), _exposure(n, B)))
 
 
+def interval(M: ArrayLike, start: ArrayLike, rate: ArrayLike) -> Any:
+    """ln(M·s(s + 1))/λ, which bounds the regret of `tracking` on any interval that starts in round s, when λ ≤ α."""
+    s = _size("start", start)
+    return exp_concave(1 / (_size("M", M) * s * (s + 1)), rate)
+
+
+def switching(M: int, n: ArrayLike, switches: ArrayLike, share: ArrayLike, rate: ArrayLike) -> Any:
+    """The bound of `fixed_share` against any path of experts with at most that many switches, when λ ≤ α."""
+    moves = np.maximum(_size("n", n) - 1, 0)
+    k, to_each = np.minimum(_size("switches", switches), moves) * (M > 1), _size("share", share) / M
+    cost = np.log(M) + _product(k, complexity(to_each)) + (moves - k) * complexity(1 - (M - 1) * to_each)
+    return _quotient(cost, _size("rate", rate))
+
+
 def _exposure(n: ArrayLike, B: ArrayLike) -> Any:
     return _product(_size("n", n), _size("B", B) ** 2)
 

@@ -44,6 +44,10 @@ class Game:
         with np.errstate(invalid="ignore"):
             return np.fmax(self.losses - self.floor[:, None], 0)
 
+    def assumed_range(self, B: float | None) -> float:
+        """The B for a range bound: the caller's, or else the widest spread of the losses in a round."""
+        return float(self.excess.max()) if B is None else B
+
     def cell(self, t: int, j: int) -> str:
         return f"{self.names[j]} in round {t + 1}"
 
@@ -68,6 +72,9 @@ class ForecastGame(Game):
         """The forecasts, with 0 for a sleeper so that its zero weight can multiply it."""
         return np.where(self.awake, self.table, 0) if self.has_sleepers else self.table
 
+    def assumed_range(self, B: float | None) -> float:
+        return self.loss.range if B is None else B
+
 
 def loss_game(losses: Any, names: Sequence[str] | None) -> Game:
     game = Game(*_table("losses", losses, names))
@@ -89,6 +96,20 @@ def forecast_game(forecasts: Any, outcomes: Any, loss: Loss | None, names: Seque
     return game
 
 
+def either_game(table: Any, outcomes: Any, loss: Loss | None, names: Sequence[str] | None) -> Game:
+    """A table of losses, or of forecasts if outcomes or a loss come with it."""
+    if outcomes is None and loss is None:
+        return loss_game(table, names)
+    return forecast_game(table, outcomes, loss, names)
+
+
+def require_every_loss(game: Game, rule: str) -> None:
+    if game.has_sleepers:
+        raise ValueError(f"{rule} needs every expert awake, but {game.first_sleeper()}")
+    if at := first(np.isinf(game.losses)):
+        raise ValueError(f"{rule} needs finite losses, but that of {game.cell(*at)} is infinite")
+
+
 def checked_prior(prior: Any, names: tuple[str, ...]) -> Array:
     """The prior as masses that sum to 1, in the experts' order. None is uniform."""
     if prior is None:
@@ -107,6 +128,18 @@ def checked_size(name: str, value: Any) -> float:
     if number.ndim or not 0 <= number < math.inf:
         raise ValueError(f"{name} must be one finite number, zero or more, not {value!r}")
     return float(number)
+
+
+def checked_range(B: float | None) -> float | None:
+    return None if B is None else checked_size("B", B)
+
+
+def checked_schedule(name: str, values: Any, n: int) -> Array:
+    """A finite number, zero or more, for each round. One number serves for all."""
+    schedule = _numbers(name, values)
+    if schedule.shape not in {(), (n,)} or not 0 <= schedule.min() <= schedule.max() < math.inf:
+        raise ValueError(f"{name} must be finite and zero or more: one number, or {n}, one a round")
+    return np.broadcast_to(schedule, n)
 
 
 def _by_name(prior: Any, names: tuple[str, ...]) -> list[Any]:

@@ -6,8 +6,16 @@ from typing import Any
 import numpy as np
 
 from lessonlib.maths import bounds, hypotheses, logspace
-from lessonlib.maths.arrays import Array, first
-from lessonlib.maths.game import ForecastGame, Game, checked_prior, checked_size, forecast_game, loss_game
+from lessonlib.maths.arrays import Array, first, rounds, totals_before
+from lessonlib.maths.game import (
+    ForecastGame,
+    Game,
+    checked_prior,
+    checked_range,
+    checked_size,
+    forecast_game,
+    loss_game,
+)
 from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.run import Run
@@ -28,7 +36,7 @@ def aggregate(
     `forecasts` has a row a round and a column an expert; NaN or None means asleep. With sleepers, the update is
     centred at the "mean" loss, the "mix" loss, the loss of the "mixture" itself, or at zero ("none").
     """
-    return _play(forecast_game(forecasts, outcomes, loss, names), rate, prior, centre, None)
+    return play(forecast_game(forecasts, outcomes, loss, names), rate, prior, centre)
 
 
 def hedge(
@@ -44,10 +52,10 @@ def hedge(
 
     `B` is the range to assume: by default the widest spread of the losses in a round.
     """
-    return _play(loss_game(losses, names), rate, prior, centre, None if B is None else checked_size("B", B))
+    return play(loss_game(losses, names), rate, prior, centre, checked_range(B))
 
 
-def _play(game: Game, rate: float, prior: Any, centre: str, B: float | None) -> Run:
+def play(game: Game, rate: float, prior: Any, centre: str, B: float | None = None) -> Run:
     rate, prior = checked_size("rate", rate), checked_prior(prior, game.names)
     centres = ("mean", "mix", "mixture", "none") if isinstance(game, ForecastGame) else ("mean", "mix", "none")
     if centre not in centres:
@@ -58,7 +66,7 @@ def _play(game: Game, rate: float, prior: Any, centre: str, B: float | None) -> 
         if game.has_sleepers:
             log_weights = _with_sleepers(game, rate, prior, centre)
         else:
-            log_weights = logspace.log_weights(prior, rate, np.pad(game.excess[:-1], ((1, 0), (0, 0))).cumsum(axis=0))
+            log_weights = logspace.log_weights(prior, rate, totals_before(game.excess))
     if at := first(np.isnan(log_weights[:, 0])):
         raise ValueError(f"no awake expert has any weight in round {at[0] + 1}: each has a zero prior or infinite loss")
     rates = np.full(len(log_weights), rate)
@@ -83,24 +91,12 @@ def _with_sleepers(game: Game, rate: float, prior: Array, centre: str) -> Array:
 
 
 def _theorems(run: Run, B: float | None) -> Iterator[Guarantee]:
-    game = run.game
+    game, B = run.game, run.game.assumed_range(B)
     if isinstance(game, ForecastGame):
-        B = game.loss.range
-        yield run.claim(
-            "exp-concave",
-            bounds.exp_concave(run.prior, run.rate),
-            f"λ ≤ α = {game.loss.alpha:.6g}, and the data stay in the loss's domain",
-            hypotheses.rate_at_most_alpha(game, run.rate),
-            hypotheses.inside_domain(game),
-            hypotheses.centred(game, run.centre, ("mix", "mixture")),
-        )
-    elif B is None:
-        B = float(game.excess.max())
-    rounds = run.awake.cumsum(axis=0) if run.centre == "mix" else np.arange(1, len(run.awake) + 1)[:, None]
-    yield run.claim(
-        "range",
-        bounds.bounded_range(run.prior, run.rate, rounds, B),
-        f"each round's losses span at most B = {B:.6g}",
-        hypotheses.within_range(game, B),
-        hypotheses.centred(game, run.centre, ("mean", "mix", "mixture")),
-    )
+        centred = hypotheses.centred(game, run.centre, ("mix", "mixture"))
+        bound = bounds.exp_concave(run.prior, run.rate)
+        yield run.claim("exp-concave", bound, *hypotheses.exp_concave(game, run.rate), centred)
+    centred = hypotheses.centred(game, run.centre, ("mean", "mix", "mixture"))
+    charged = run.awake.cumsum(axis=0) if run.centre == "mix" else rounds(len(run.awake))[:, None]
+    bound = bounds.bounded_range(run.prior, run.rate, charged, B)
+    yield run.claim("range", bound, *hypotheses.bounded_range(game, B), centred)

@@ -70,22 +70,22 @@ class Run:
     @cached_property
     def mean_loss(self) -> Array:
         """(n,): Σ p·ℓ."""
-        return self.game.floor + self._mean_excess
+        return self.game.floor + self.mean_excess
 
     @cached_property
     def mix_loss(self) -> Array:
         """(n,): −(1/λ) ln Σ p·exp(−λℓ)."""
-        return self.game.floor + self._mix_excess
+        return self.game.floor + self.mix_excess
 
     @cached_property
     def regret(self) -> Array:
         """(n, M): the forecaster's loss minus the expert's, summed over the rounds in which that expert was awake."""
-        return self._lead_over(self._own_excess)
+        return self._lead_over(self.own_excess)
 
     @cached_property
     def log_unnormalised_weights(self) -> Array:
         """(n + 1, M): ln w for the centred update of `aggregate` and `hedge`. Row 0 is ln π; row t follows round t."""
-        excess = {"mean": "_mean_excess", "mix": "_mix_excess", "mixture": "_own_excess"}.get(self.centre)
+        excess = {"mean": "mean_excess", "mix": "mix_excess", "mixture": "own_excess"}.get(self.centre)
         lead = self._lead_over(getattr(self, excess) if excess else -self.game.floor)
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(self.prior) + logspace.as_factor(self.rate) * np.pad(lead, ((1, 0), (0, 0))))
@@ -113,16 +113,16 @@ class Run:
         return Guarantee(name, bound, self.regret, hypotheses, tuple(filter(None, checks)), self._rounding)
 
     @cached_property
-    def _mean_excess(self) -> Array:
+    def mean_excess(self) -> Array:
         return np.asarray(logspace.mean_loss(self.log_weights, self.game.excess))
 
     @cached_property
-    def _mix_excess(self) -> Array:
+    def mix_excess(self) -> Array:
         return np.asarray(logspace.mix_loss(self.log_weights, self.rates, self.game.excess))
 
     @cached_property
-    def _own_excess(self) -> Array:
-        return self.forecaster_loss - self.game.floor if isinstance(self.game, ForecastGame) else self._mean_excess
+    def own_excess(self) -> Array:
+        return self.forecaster_loss - self.game.floor if isinstance(self.game, ForecastGame) else self.mean_excess
 
     def _lead_over(self, excess: Array) -> Array:
         """How far each expert is ahead, over its awake rounds, of someone who loses `excess` above each floor."""
@@ -135,7 +135,7 @@ class Run:
         """(n, 1): how far rounding may have moved the regret. It grows with the run, as the error of a sum does."""
         game = self.game
         with np.errstate(invalid="ignore"):
-            error = TOLERANCE * np.abs(self._own_excess)
+            error = TOLERANCE * np.abs(self.own_excess)
             if isinstance(game, ForecastGame):  # far from zero, a prediction has few digits left for the loss
                 nudged = np.nextafter(self.predictions, (game.loss.low + game.loss.high) / 2)
                 jitter = np.abs(game.loss(game.outcomes, nudged) - game.loss(game.outcomes, self.predictions))

@@ -1,0 +1,47 @@
+"""Vovk's aggregating algorithm for squared loss: the same weights, but a prediction that is not their average."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+
+from lessonlib.maths import bounds, hypotheses, logspace, losses
+from lessonlib.maths.arrays import Array
+from lessonlib.maths.game import ForecastGame
+from lessonlib.maths.guarantee import Guarantee
+from lessonlib.maths.rules import aggregate
+from lessonlib.maths.run import Run
+
+
+def aggregating_algorithm(
+    forecasts: Any,
+    outcomes: Any,
+    *,
+    low: float = 0,
+    high: float = 1,
+    prior: Any = None,
+    names: Sequence[str] | None = None,
+) -> Run:
+    """Squared loss on [low, high] at λ = 4α, which is 2 on [0, 1]: a quarter of the bound that averaging can earn."""
+    loss = losses.squared(low, high)
+    run = aggregate(forecasts, outcomes, loss, 4 * loss.alpha, prior, "mix", names=names)
+    return _AggregatingRun("Aggregating algorithm", run.game, run.prior, run.rates, run.log_weights, _theorems, "mix")
+
+
+class _AggregatingRun(Run):
+    @cached_property
+    def predictions(self) -> Array:
+        """The prediction whose losses at the two ends of the domain differ as the mix losses there do."""
+        game = cast(ForecastGame, self.game)
+        low, high = game.loss.low, game.loss.high
+        at_low, at_high = (
+            logspace.mix_loss(self.log_weights, self.rate, game.loss(y, game.filled)) for y in (low, high)
+        )
+        return np.asarray(np.clip((low + high) / 2 + (at_low - at_high) / (2 * (high - low)), low, high))
+
+
+def _theorems(run: Run) -> list[Guarantee]:
+    words = f"squared loss is mixable at λ = {run.rate:.6g}, and the data stay in its domain"
+    inside = hypotheses.inside_domain(cast(ForecastGame, run.game))
+    return [run.claim("mixable", bounds.exp_concave(run.prior, run.rate), words, inside)]
