@@ -43,6 +43,16 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def wait_for(condition):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up after {PATIENCE} s.")
+        time.sleep(0.1)
+    return value
+
+
 def kill_tree(process):
     """End a process that we started, and all that it started. Kernels do not share their server's process group."""
     if process.poll() is None:
@@ -59,11 +69,8 @@ def server(command, port, log, **popen_options):
     with log.open("w") as output:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **popen_options)
     try:
-        deadline = time.monotonic() + PATIENCE
-        while not _is_open(port):
-            if process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"{command} did not open its port:\n{log.read_text()}")
-            time.sleep(0.1)
+        wait_for(lambda: _is_open(port) or process.poll() is not None)
+        assert process.poll() is None, f"{command} stopped:\n{log.read_text()}"
         yield process
     finally:
         kill_tree(process)

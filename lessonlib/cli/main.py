@@ -13,6 +13,18 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
+    start = command("start", "Copy the course into a folder and open it. Files that are already there are kept.")
+    start.add_argument("folder", nargs="?", type=Path, default="exponential-weights", help="default: %(default)s")
+    start.add_argument("--no-launch", dest="launch", action="store_false", help="only copy")
+
+    links = command("links", "Print a link to each lesson, on Binder or on your JupyterHub.")
+    links.add_argument("repository", nargs="?", metavar="REPO_URL", help="default: this folder's git remote")
+    links.add_argument("--hub", metavar="HUB_URL", help="print nbgitpuller links to this JupyterHub")
+    links.add_argument("--ref", help="a branch or tag (default: the repository's default branch)")
+
+    export = command("export", "Write the course as web pages that read offline.")
+    export.add_argument("folder", type=Path, help="a new folder, or an earlier export")
+
     refresh = command("refresh", "For authors: run notebooks again and save them in the form that is committed.")
     refresh.add_argument("notebooks", nargs="*", type=Path, metavar="NOTEBOOK", help="default: notebooks/*.ipynb")
 

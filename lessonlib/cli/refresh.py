@@ -37,8 +37,10 @@ def execute(notebook: NotebookNode, folder: Path) -> None:
     # With no kernel folders to search, the only kernel is this interpreter.
     kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
     with TemporaryDirectory() as no_answers:
-        client.execute(cwd=folder, env=os.environ | {"LESSONLIB_ANSWERS": no_answers}, cleanup_kc=True)
+        env = os.environ | {"LESSONLIB_ANSWERS": no_answers}
+        client.execute(cwd=folder, env=env, cleanup_kc=True)
 
 
 def strip(notebook: NotebookNode) -> None:

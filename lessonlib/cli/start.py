@@ -1,0 +1,32 @@
+"""`lessonlib start`: give a student a copy of the course, and open it."""
+
+import shutil
+from pathlib import Path
+
+from lessonlib.cli import course
+
+
+def start(folder: Path, launch: bool) -> None:
+    folder = folder.expanduser().resolve()
+    pages = course.files()
+    missing = [page for page in pages if not (folder / page).exists()]
+    try:
+        for page in missing:
+            _copy(course.ROOT / page, folder / page)
+    except OSError as error:
+        raise OSError(f"cannot write in {folder} ({error.strerror}). Name another: lessonlib start FOLDER") from error
+    print(f"The course is in {folder}. Files: {len(missing)} copied, {len(pages) - len(missing)} kept as they were.")
+    if len(missing) < len(pages):
+        print("For a fresh copy of a lesson, rename yours and run this again. Your answers are saved separately.")
+    if launch:
+        from jupyterlab.labapp import main as jupyterlab
+
+        jupyterlab([f"--notebook-dir={folder}", str(folder / course.lessons()[0])])
+
+
+def _copy(source: Path, target: Path) -> None:
+    """A copy that is cut short must not take the name, or the next run would keep it as the student's own."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.partial")
+    shutil.copyfile(source, partial)
+    partial.rename(target)
