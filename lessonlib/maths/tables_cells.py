@@ -11,19 +11,19 @@ _FORMATTED = re.compile(
     r"(?P<sign>[-+]?)[$€£¥]? ?(?P<digits>[1-9]\d{0,2}(?:[,'’ ]\d{3})+(?:\.\d*)?|(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
     r" ?(?:(?P<percent>%)|[$€£¥])?"
 )
-_DOTTED_DATE = re.compile(r"\d\d?[.,]\d\d?[.,](\d\d|\d{4})?|\d{4}[.,]\d\d?[.,]\d\d?")
+_AMBIGUOUS = re.compile(r"[-+−($€£¥\s]*[1-9]\d{0,2}[.,]\d{3}\W*")
+_DOTTED_DATE = re.compile(r"\d\d[.,]\d\d[.,]|\d\d?[.,]\d\d?[.,](\d\d|\d{4})|\d{4}[.,]\d\d?[.,]\d\d?")
 _NEARLY_A_NUMBER = re.compile(r"(?=.*\d)(\S?-?[\dol]*[.,]+[\dol]*\S?\d*|-?\d+([a-z]|[ol]\d+))|#[a-z/0]+[!?]|[-+]?inf")
 
 
 def read_cell(cell: str, decimal: str) -> float:
-    """The number in a cell, or EMPTY, TEXT or SLIP. If `decimal` is "", unknown, both marks must give one number."""
+    """The number in a cell, or EMPTY, TEXT or SLIP. If `decimal` is "", unknown, 1,234 and 1.234 are slips."""
     if not cell:
         return EMPTY
     if decimal == ",":
         cell = cell.replace(",", "\0").replace(".", ",").replace("\0", ".")
-    elif not decimal and ("." in cell or "," in cell):
-        point, comma = read_cell(cell, "."), read_cell(cell, ",")
-        return point if point == comma else SLIP
+    elif not decimal and _AMBIGUOUS.fullmatch(cell):
+        return SLIP
     try:
         value = float(cell)
     except ValueError:

@@ -46,17 +46,12 @@ class Sheet:
 
     def decimal_mark(self) -> str:
         """The mark that most of the first telling numbers use, or "" if the file does not show it."""
-        votes: Counter[str] = Counter()
-        comma_in_doubt = False
-        for cell in (cell for _, row in self._rows(self._header_line) for cell in row if "." in cell or "," in cell):
-            marks = marks_that_fit(cell)
-            votes[marks] += 1
-            comma_in_doubt |= marks == ".," and "," in cell
-            if votes.total() > 10_000 and (votes["."] or votes[","]):
-                break
+        cells = (cell for _, row in self._rows(self._header_line) for cell in row if "." in cell or "," in cell)
+        numbers = list(islice(filter(marks_that_fit, cells), 10_000))
+        votes = Counter(map(marks_that_fit, numbers))
         if votes["."] or votes[","]:
             return max(".,", key=votes.__getitem__)
-        return "." if self.separator == "," and not comma_in_doubt else ""  # between commas, 1.234 has a point
+        return "." if self.separator == "," and "," not in "".join(numbers) else ""  # between commas, 1.234 is plain
 
     def read(self, decimal: str) -> tuple[NDArray[np.float64], NDArray[np.int64], dict[int, str]]:
         """Every round's cells as `read_cell` gives them, each round's line, and the lines that are not rounds."""
@@ -111,7 +106,10 @@ def _as_utf8(source: Source) -> bytes:
         _refuse_above(MAX_BYTES, Path(source).expanduser().stat().st_size, "bytes")
         source = Path(source).expanduser().read_bytes()
     _refuse_above(MAX_BYTES, len(source), "bytes")
-    text = from_bytes(bytes(source), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # The last three arguments turn off the scoring for likeness to prose, which misjudges tables (°C as Â°C).
+    text = from_bytes(
+        bytes(source), cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=100
+    ).best()
     if text is None or b"\0" in text.output():
         raise ValueError("This is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'.")
     return text.output()
@@ -123,13 +121,14 @@ def _refuse_above(limit: int, size: int, unit: str) -> None:
 
 
 def _separator(start: str) -> str:
-    """The separator that cuts out the most numbers. The comma comes last, as 0,5;0,5 is a tie."""
+    """The separator that cuts out the most numbers and empty cells. The comma comes last, as 0,5;0,5 is a tie."""
 
-    def numbers_then_cells(separator: str) -> tuple[int, int]:
-        rows = [line.split(separator) for line in start.splitlines()[:_TOP] if separator in line]
-        return sum(bool(marks_that_fit(cell.strip(' "'))) for row in rows for cell in row), len(rows)
+    def score(separator: str) -> tuple[int, int]:
+        lines = [line for line in start.splitlines()[:_TOP] if separator in line]
+        cells = [cell.strip(' "') for line in lines for cell in line.split(separator)]
+        return sum(bool(marks_that_fit(cell)) or read_cell(cell, ".") is EMPTY for cell in cells), len(lines)
 
-    return max("\t;|,", key=numbers_then_cells)
+    return max("\t;|,", key=score)
 
 
 def _likeness_to_header(row: list[str], outcome: str) -> tuple[bool, int, bool]:
