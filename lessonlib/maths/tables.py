@@ -68,7 +68,7 @@ def read_forecasts(
     if not kept.any():
         raise ValueError(f"No round has both an outcome in column {sheet.names[y]!r} and a forecast.")
     return Table(
-        forecasts=values[np.ix_(kept, used)],
+        forecasts=values[np.ix_(np.flatnonzero(kept), used)],
         outcomes=values[kept, y],
         names=[sheet.names[j] for j in used],
         outcome=sheet.names[y],
@@ -118,7 +118,7 @@ def _why_not_an_expert(name: str, cells: Floats, outcomes: Floats) -> str:
     steps, whole = np.diff(numbers), (numbers % 1 == 0).all()
     in_order = numbers.size == len(cells) > 2 and steps.any() and ((steps >= 0).all() or (steps <= 0).all())
     apart = bool(numbers.size) and _far_from(numbers, outcomes[np.isfinite(outcomes)])
-    if _LABEL.fullmatch(name) and (whole or apart):
+    if _LABEL.fullmatch(name) and (whole or apart or name.casefold() == "date"):
         return "dates, row numbers or labels, going by its name"
     if in_order and whole and (steps == 1).all() and (numbers[0] in (0, 1) or apart):
         return "row numbers or dates: it goes up by 1"
