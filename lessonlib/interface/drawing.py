@@ -1,0 +1,174 @@
+"""Draws panels with matplotlib: as SVG for the live page, which is sharp on any screen, and as PNG for saved notebooks.
+
+Axes, ticks and legends cost far more than curves, so each panel's backdrop is drawn once and kept.
+"""
+
+import io
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from threading import RLock
+from typing import NamedTuple
+
+import matplotlib as mpl
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as MatplotlibAxis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.transforms import Bbox, BboxTransformTo
+from PIL import Image
+
+from lessonlib.interface import theme
+from lessonlib.interface.artists import artists, legend_key
+from lessonlib.interface.picture import Axis, Panel, Rule, Text, number
+
+HEIGHT = 300
+WIDTH = {1: 640, 2: 430, 3: 290}  # of each panel, by how many there are
+LEFT, BOTTOM, RIGHT, TOP = 54, 92, 16, 28  # margins; the legend takes three lines of the bottom one
+NEEDLESS = re.compile(rf"""(?<=\.\d\d)\d+| \n|font-family: '{theme.FONT}';?| transform="rotate\(-?0 [^"]*\"""")
+
+# Widget callbacks can overlap, and matplotlib is not thread-safe.
+lock = RLock()
+# The browser draws the text, with fonts of its own.
+warnings.filterwarnings("ignore", "Glyph .* missing from", module=__name__)
+
+
+class Backdrop(NamedTuple):
+    """Everything in a panel but its marks."""
+
+    width: int
+    title: str
+    x: Axis
+    y: Axis
+    legend: tuple[tuple[str, type, theme.Style], ...]
+
+    @classmethod
+    def of(cls, panel: Panel, width: int) -> "Backdrop":
+        marks = [mark for mark in panel.marks if not isinstance(mark, Rule | Text) and mark.label]
+        return cls(width, panel.title, panel.x, panel.y, tuple((mark.label, type(mark), mark.style) for mark in marks))
+
+    @property
+    def plot_area(self) -> Bbox:
+        return Bbox.from_extents(LEFT, BOTTOM, self.width - RIGHT, HEIGHT - TOP)
+
+    def draw(self, figure: Figure | SubFigure) -> Axes:
+        area = self.plot_area
+        axes = figure.add_axes((area.x0 / self.width, area.y0 / HEIGHT, area.width / self.width, area.height / HEIGHT))
+        axes.set(xscale="log" if self.x.log else "linear", yscale="log" if self.y.log else "linear")
+        _ticks(axes.xaxis, self.x, most=self.width // 60)
+        _ticks(axes.yaxis, self.y, most=5)
+        axes.set(xlim=(self.x.low, self.x.high), ylim=(self.y.low, self.y.high), axisbelow=True)
+        axes.tick_params(length=0, pad=5, labelsize=10, grid_color="#e6e6e6")
+        axes.grid()
+        axes.spines[:].set_color(theme.PALE)
+        figure.text(0.5, 1 - 12 / HEIGHT, self.title, ha="center", va="center", size=12, weight="bold")
+        figure.text(area.intervalx.mean() / self.width, (BOTTOM - 33) / HEIGHT, self.x.label, ha="center")
+        middle = area.intervaly.mean() / HEIGHT
+        figure.text(12 / self.width, middle, self.y.label, ha="center", rotation=90, rotation_mode="anchor")
+        if self.legend:
+            self._draw_legend(figure)
+        return axes
+
+    def _draw_legend(self, figure: Figure | SubFigure) -> None:
+        figure.legend(
+            [legend_key(kind, style) for _, kind, style in self.legend],
+            [label for label, _, _ in self.legend],
+            loc="upper center",
+            bbox_to_anchor=(0.5, (BOTTOM - 34) / HEIGHT),
+            ncols=max(self.width // 200, -(-len(self.legend) // 3)),
+            frameon=False,
+            fontsize=10.5,
+            labelspacing=0.3,
+            columnspacing=1,
+            handletextpad=0.5,
+        )
+
+
+def _ticks(drawn: MatplotlibAxis, axis: Axis, most: int) -> None:
+    drawn.set_minor_locator(NullLocator())
+    if axis.ticks is not None:
+        drawn.set_ticks([position for position, _ in axis.ticks], [text for _, text in axis.ticks])
+        return
+    drawn.set_major_formatter(lambda value, _: number(value))
+    if not axis.log:
+        drawn.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.high - axis.low > 2))
+
+
+class _Renderer(RendererSVG):
+    """Leaves out the named groups, which only make the browser's work longer."""
+
+    def open_group(self, s: str, gid: str | None = None) -> None:
+        pass
+
+    def close_group(self, s: str) -> None:
+        pass
+
+
+def _svg_body(width: int, drawn: Iterable[Artist]) -> str:
+    """The SVG elements that draw these artists, without the spaces, digits and attributes that change nothing."""
+    text = io.StringIO()
+    no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    renderer = _Renderer(width, HEIGHT, text, metadata=no_metadata)  # type: ignore[no-untyped-call]
+    for artist in drawn:
+        artist.draw(renderer)
+    renderer.finalize()  # type: ignore[no-untyped-call]
+    body = text.getvalue().partition("</defs>")[2].rpartition("</svg>")[0]
+    # Text sits between tags with its angle brackets escaped, so it is left as it is.
+    return re.sub(r"\s*(<[^>]*>)\s*", lambda tag: NEEDLESS.sub("", tag[1]), body)
+
+
+@lru_cache(maxsize=512)
+def _backdrop_svg(backdrop: Backdrop) -> str:
+    with mpl.style.context(["default", theme.MATPLOTLIB]):
+        figure = Figure((backdrop.width / 72, HEIGHT / 72), dpi=72)
+        backdrop.draw(figure)
+        return _svg_body(backdrop.width, [figure])
+
+
+@lru_cache(maxsize=1)
+def _sheet() -> Figure:
+    """Text artists ask a figure for its resolution."""
+    return Figure(dpi=72)
+
+
+def svg(panel: Panel, width: int) -> str:
+    backdrop = Backdrop.of(panel, width)
+    area = backdrop.plot_area
+    with lock, mpl.rc_context(theme.MATPLOTLIB):
+        marks, placement = list(artists(panel)), BboxTransformTo(area)
+        for artist in marks:
+            artist.set_figure(_sheet())
+            artist.set_transform(placement)
+            artist.set_clip_box(area)
+        body = _backdrop_svg(backdrop) + _svg_body(width, marks)
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" stroke-linejoin="round" '
+        f'font-family="{theme.FONT},Verdana,sans-serif" viewBox="0 0 {width} {HEIGHT}">{body}</svg>'
+    )
+
+
+def png(panels: Sequence[Panel], caption: Sequence[str]) -> tuple[bytes, int]:
+    """The panels side by side above lines of text, at twice the resolution; and the width to show it at."""
+    width, below = WIDTH[len(panels)], 17 * len(caption) + 8
+    with lock, mpl.style.context(["default", theme.MATPLOTLIB]):
+        figure = Figure((width * len(panels) / 72, (HEIGHT + below) / 72), dpi=144)
+        grid = figure.add_gridspec(2, len(panels), height_ratios=[HEIGHT, below])
+        for column, panel in enumerate(panels):
+            axes = Backdrop.of(panel, width).draw(figure.add_subfigure(grid[0, column]))
+            for artist in artists(panel):
+                artist.set(transform=axes.transAxes, zorder=3)
+                axes.add_artist(artist)
+        figure.add_subfigure(grid[1, :]).text(0.01, 1, "\n".join(caption), va="top", linespacing=1.4)
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+    file = io.BytesIO()
+    # A palette makes the saved notebooks a third of the size.
+    pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    pixels.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "PNG")
+    return file.getvalue(), width * len(panels)

@@ -1,0 +1,80 @@
+"""Panels and verdicts that several lessons share. A comparator is an expert's column, counted from 0."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import lessonlib as ll
+from lessonlib import Guarantee, Run, Status
+from lessonlib.interface import theme
+from lessonlib.interface.picture import Area, Axis, Line, Mark, Panel, Points, Rule, number
+
+RANGE_BOUND = theme.Style(theme.BLUE, theme.DASH_DOT, 2, marker="s")
+
+
+def rounds_axis(n: int) -> Axis:
+    return Axis("round t", 0, n)
+
+
+def weights_panel(run: Run, title: str = "Weights") -> Panel:
+    """Every expert's weight, round by round. It suits up to six experts."""
+    t, weights = np.arange(1, len(run.weights) + 1), run.weights
+    lines = [Line(t, weights[:, j], theme.series(j), name) for j, name in enumerate(run.names)]
+    last = ", ".join(f"{name} {weight:.2f}" for name, weight in zip(run.names, weights[-1], strict=True))
+    alt = f"{title} over {len(t)} rounds. In the last round: {last}."
+    return Panel(title, rounds_axis(len(t)), Axis("weight", -0.02, 1.02), lines, alt)
+
+
+def regret_panel(run: Run, guarantee: Guarantee, comparator: int, axis: Axis | None = None) -> Panel:
+    """The regret to one expert, under a bound that is drawn in the style of its status."""
+    t, name = np.arange(1, len(run.weights) + 1), run.names[comparator]
+    regret, bound = guarantee.regret[:, comparator], guarantee.bound[:, comparator]
+    marks: list[Mark] = [
+        Line(t, bound, theme.BOUND[guarantee.status], f"{guarantee.name} bound {theme.SIGN[guarantee.status]}"),
+        Line(t, regret, theme.FORECASTER, "regret"),
+    ]
+    alt = (
+        f"Regret to {name} ends at {number(regret[-1], 4)}. "
+        f"The {guarantee.name} bound ends at {number(bound[-1], 4)} and is {guarantee.status.value}."
+    )
+    return Panel(f"Regret to {name}", rounds_axis(len(t)), axis or Axis.around("regret", regret, bound), marks, alt)
+
+
+def bounds_panel(run: Run, comparator: int, alpha: float, B: float, rates: Axis, heights: Axis) -> Panel:
+    """Both bounds against λ, with a dot at the run's own λ. Pass `alpha=0` where C/λ is guaranteed at no λ."""
+    mass, n = run.prior[comparator], len(run.weights)
+    best_rate = ll.bounds.range_optimal_rate(mass, n, B)
+    grid = np.unique(np.clip([*np.geomspace(rates.low, rates.high, 60), alpha], rates.low, rates.high))
+    allowed, beyond = grid[ll.bounds.admissible(grid, alpha)], grid[grid >= alpha]
+    sharp, general = ll.bounds.exp_concave(mass, run.rate), ll.bounds.bounded_range(mass, run.rate, n, B)
+    marks: list[Mark] = [
+        Area(beyond, heights.low, heights.high, theme.MUTED, "λ > α" if alpha else ""),
+        Line(grid, ll.bounds.bounded_range(mass, grid, n, B), RANGE_BOUND, "range bound"),
+        Line(allowed, ll.bounds.exp_concave(mass, allowed), theme.BOUND[Status.GUARANTEED], "C/λ ✓" if alpha else ""),
+        Line(beyond, ll.bounds.exp_concave(mass, beyond), theme.BOUND[Status.HELD], "C/λ, no guarantee"),
+        *([Rule(alpha, "α", 0.85)] if alpha else []),
+        Rule(best_rate, "λ_range", 0.95),
+        Points(run.rate, general, RANGE_BOUND),
+        Points(run.rate, sharp, theme.BOUND[run.guarantee("exp-concave").status]),
+    ]
+    alt = (
+        f"Bounds against λ. At λ = {number(run.rate)}, C/λ is {number(sharp)} and the range bound is "
+        f"{number(general)}. The range bound is least at λ = {number(best_rate, 5)}."
+    )
+    return Panel(f"Bounds for {run.names[comparator]}", rates, heights, marks, alt)
+
+
+def verdict(run: Run, guarantee: Guarantee, comparator: int) -> str:
+    """One sentence that follows the status. If the bound is exceeded, it says for whom."""
+    if guarantee.exceeded:
+        above = guarantee.regret > guarantee.bound + guarantee.rounding
+        expert = comparator if above[:, comparator].any() else int(np.argwhere(above)[0, 1])
+        first = above[:, expert].argmax() + 1
+        return f"{guarantee.reason}, and the regret to {run.names[expert]} passes its bound in round {first}."
+    peak, bound = guarantee.regret[:, comparator].max(), guarantee.bound[-1, comparator]
+    outcome = f"the regret to {run.names[comparator]} peaks at {number(peak, 5)}, within its bound of {number(bound)}."
+    return outcome if guarantee.applies else f"{guarantee.reason}, yet {outcome}"
+
+
+def with_marks(panel: Panel, *marks: Mark) -> Panel:
+    return replace(panel, marks=[*panel.marks, *marks])

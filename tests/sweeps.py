@@ -1,0 +1,103 @@
+"""Finds every explorer of the course, and takes each of its controls to its ends."""
+
+import importlib
+import itertools
+import pkgutil
+import warnings
+
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+import lessonlib.lessons
+from lessonlib.interface import drawing, page, theme
+from lessonlib.interface.artists import artists
+from lessonlib.interface.explorer import Explorer
+
+LONGEST_VERDICT = 190  # what fits the verdict's box, so that the page does not jump
+
+
+def all_explorers():
+    found = {}
+    for module in pkgutil.walk_packages(lessonlib.lessons.__path__, "lessonlib.lessons."):
+        for name, value in vars(importlib.import_module(module.name)).items():
+            if isinstance(value, Explorer) and value not in found.values():
+                found[f"{module.name.removeprefix('lessonlib.lessons.')}.{name}"] = value
+    return found
+
+
+def readings(explorer, **settings):
+    """The numbers under the picture, as a student reads them."""
+    return {name: page.number(value) for name, value in explorer.picture(**settings).numbers.items()}
+
+
+def reach(control, ends_only=False):
+    """The values that one control takes along each track, and under each button pressed until nothing changes."""
+    for position, track in enumerate(control.tracks):
+        stops = (0, len(track.stops) - 1) if ends_only and track.slides else range(len(track.stops))
+        yield from (control.moved(control.default, position, stop) for stop in stops)
+    for press in control.buttons.values():
+        value = control.default
+        while press(value) != value:
+            value = press(value)
+        yield value
+
+
+def single_moves(explorer, ends_only=False):
+    yield explorer.defaults
+    yield from explorer.presets.values()
+    for name, control in explorer.controls.items():
+        yield from (explorer.values(**{name: value}) for value in reach(control, ends_only))
+
+
+def corners(explorer):
+    ends = [reach(control, ends_only=True) for control in explorer.controls.values()]
+    return [dict(zip(explorer.controls, corner, strict=True)) for corner in itertools.product(*ends)]
+
+
+def sweep(explorer):
+    """Compute every stop and draw every corner: no error, warning or NaN, no clipped text and no change of layout."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        layout = _layout(explorer.picture())
+        for values in single_moves(explorer):
+            _check(explorer.draw(**values), layout, values)
+        for values in corners(explorer):
+            picture = explorer.draw(**values)
+            _check(picture, layout, values)
+            page.html(picture, "")
+        for values in single_moves(explorer, ends_only=True):
+            panels = explorer.draw(**values).panels
+            for panel in panels:
+                assert not _clipped_text(panel, drawing.WIDTH[len(panels)]), values
+
+
+def _layout(picture):
+    return len(picture.panels), len(picture.numbers), len(picture.table), picture.status is None
+
+
+def _check(picture, layout, values):
+    assert _layout(picture) == layout, values
+    assert 0 < len(page.headline(picture)) <= LONGEST_VERDICT, (picture.verdict, values)
+    words = [picture.verdict, *map(page.number, picture.numbers.values()), *(panel.alt for panel in picture.panels)]
+    assert all(words), values
+    assert not {"nan", "inf"} & set(" ".join(words).replace(".", " ").replace(",", " ").split()), (words, values)
+    assert all(list(artists(panel)) for panel in picture.panels), values
+
+
+def _clipped_text(panel, width):
+    with mpl.style.context(["default", theme.MATPLOTLIB]):
+        figure = Figure((width / 72, drawing.HEIGHT / 72), dpi=72)
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        axes = drawing.Backdrop.of(panel, width).draw(figure)
+        labels = [axes.add_artist(mark) for mark in artists(panel) if isinstance(mark, mpl.text.Text)]
+        for label in labels:
+            label.set_transform(axes.transAxes)
+        parts = [*figure.texts, *figure.legends, *labels, axes.xaxis, axes.yaxis]
+        boxes = {part: part.get_tightbbox(renderer) for part in parts}
+        page_area = figure.bbox.padded(2)
+        return [
+            part
+            for part, box in boxes.items()
+            if box is not None and box.width and not (page_area.contains(*box.min) and page_area.contains(*box.max))
+        ]
