@@ -68,7 +68,7 @@ def read_forecasts(
     if not kept.any():
         raise ValueError(f"No round has both an outcome in column {sheet.names[y]!r} and a forecast.")
     return Table(
-        forecasts=values[np.ix_(np.flatnonzero(kept), used)],
+        forecasts=values[np.flatnonzero(kept)[:, None], used],
         outcomes=values[kept, y],
         names=[sheet.names[j] for j in used],
         outcome=sheet.names[y],
