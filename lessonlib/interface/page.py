@@ -14,13 +14,13 @@ def html(picture: Picture, settings: str) -> str:
     width = drawing.WIDTH[len(picture.panels)]
     images = "".join(_image(panel, width) for panel in picture.panels)
     numbers = "".join(
-        f"<div><dt>{escape(name)}</dt><dd>{escape(number(value))}</dd></div>" for name, value in picture.numbers.items()
+        f"<div>{escape(name)} <b>{escape(number(value))}</b></div>" for name, value in picture.numbers.items()
     )
     state = picture.status.name if picture.status else "plain"
     return (
         f'<div class="ll-panels">{images}</div>'
         f'<div class="ll-verdict ll-{state}"><b>{_state(picture)}</b>{escape(picture.verdict)}</div>'
-        f'{_table(picture)}<dl class="ll-numbers">{numbers}</dl><div class="ll-settings">{escape(settings)}</div>'
+        f'{_table(picture)}<div class="ll-numbers">{numbers}</div><div class="ll-settings">{escape(settings)}</div>'
     )
 
 

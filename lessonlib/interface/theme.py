@@ -65,7 +65,7 @@ MATPLOTLIB: dict[Any, Any] = {
 
 EXPLORER_CSS = f"""
 .ll-explorer {{ container-type: inline-size; max-width: 1100px; overflow: visible; }}
-.ll-explorer .widget-html, .ll-explorer .widget-html-content {{ margin: 0; min-width: 0; line-height: 1.35; }}
+.ll-explorer :is(.widget-html, .widget-html > .widget-html-content) {{ width: 100%; margin: 0; line-height: 1.35; }}
 .ll-explorer .widget-hslider, .ll-explorer .widget-toggle-buttons {{ width: auto; max-width: 860px; }}
 .ll-explorer .widget-inline-hbox .widget-label {{ width: 170px; flex: none; }}
 .ll-explorer .widget-hslider .widget-readout {{ flex: none; width: 130px; max-width: none; text-align: left; }}
@@ -81,9 +81,9 @@ EXPLORER_CSS = f"""
 .ll-GUARANTEED {{ border-left-color: {GREEN}; }}
 .ll-HELD {{ border-left: 6px dashed {ORANGE}; }}
 .ll-EXCEEDED, .ll-error {{ border-left: 6px double {RED}; }}
-.ll-numbers {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(135px, 1fr)); gap: 2px 8px; margin: 0; }}
-.ll-numbers dt, .ll-settings {{ color: var(--jp-ui-font-color1); font-size: 12px; }}
-.ll-numbers dd {{ margin: 0; font-size: 15px; font-weight: bold; font-variant-numeric: tabular-nums; }}
+.ll-numbers {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(135px, 1fr)); gap: 2px 8px; }}
+.ll-numbers, .ll-settings {{ font-size: 12px; }}
+.ll-numbers b {{ display: block; font-size: 15px; font-variant-numeric: tabular-nums; }}
 .ll-settings {{ margin-top: 4px; }}
 .ll-table {{ width: 100%; margin-bottom: 6px; table-layout: fixed; border-collapse: collapse; text-align: right; }}
 .ll-table :is(td, th) {{ padding: 2px 6px; border-bottom: 1px solid var(--jp-border-color2); }}
