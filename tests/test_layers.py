@@ -10,7 +10,8 @@ from course_copies import run
 from jupyterlab_harness import REPOSITORY
 
 PACKAGE = REPOSITORY / "lessonlib"
-HEIGHT = {"maths": 0, "marking": 0, "__init__": 0, "interface": 1, "lessons": 2, "cli": 3, "__main__": 3}
+# lessonlib/__init__.py offers the question card too, but loads it only on first use: see the last test.
+HEIGHT = {"maths": 0, "marking": 0, "interface": 1, "__init__": 1, "lessons": 2, "cli": 3, "__main__": 3}
 DISPLAY = {"matplotlib", "ipywidgets", "IPython"}
 
 

@@ -56,7 +56,7 @@ def test_reads_offline_with_its_maths_typeset(site, page, browser):
     tab.goto((site / page).as_uri())
     tab.evaluate("MathJax.Hub.Register.StartupHook('End', () => { window.typeset = true }) && 0")
     tab.wait_for_function("window.typeset")
-    assert failed == []
+    assert set(failed) <= {"about:blank"}  # MathJax measures against a font that cannot load
     assert tab.locator(".MathJax_Error, .merror").all_inner_texts() == []
     assert tab.locator(".MathJax").count() == tab.locator("script[type^='math/tex']").count()
     tab.evaluate("document.querySelectorAll('pre, code, script, style').forEach(element => element.remove())")

@@ -16,7 +16,7 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="Reading a remote
 def links(capsys):
     def printed(*arguments):
         main(["links", *arguments])
-        return re.findall(r"\]\((\S+)\)$", capsys.readouterr().out, re.MULTILINE)
+        return re.findall(r"\]\(([^()]+)\)$", capsys.readouterr().out, re.MULTILINE)
 
     return printed
 
