@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lessonlib.maths import bounds, hypotheses, logspace
+from lessonlib.maths import bounds, hypotheses
 from lessonlib.maths.arrays import Array, rounds, totals_before
 from lessonlib.maths.game import (
     ForecastGame,
@@ -18,7 +18,9 @@ from lessonlib.maths.game import (
 )
 from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.losses import Loss
+from lessonlib.maths.recurrence import settle
 from lessonlib.maths.run import Run
+from lessonlib.maths.weights import Weights, as_factor, starting_totals, weigh
 
 
 def follow_the_leader(
@@ -51,8 +53,8 @@ def decreasing_rate(
     prior = checked_prior(prior, game.names)
     rates = _anytime_rates(game, B) if rates is None else checked_schedule("rates", rates, len(game.table))
     if incremental:
-        log_weights = logspace.log_weights(prior, 1.0, totals_before(rates[:, None] * game.excess))
-        return Run("Incremental update", game, prior, rates, log_weights, lambda run: ())
+        weights = weigh(prior, 1.0, totals_before(rates[:, None] * game.excess, starting_totals(prior)))
+        return Run("Incremental update", game, prior, rates, weights, lambda run: ())
     return Run("Decreasing rate", game, prior, rates, _reweighed(game, prior, rates), lambda run: [_anytime(run, B)])
 
 
@@ -65,8 +67,8 @@ def adahedge(table: Any, outcomes: Any = None, loss: Loss | None = None, *, name
     return Run("AdaHedge", game, prior, rates, _reweighed(game, prior, rates), _adahedge_theorems)
 
 
-def _reweighed(game: Game, prior: Array, rates: Array) -> Array:
-    return logspace.log_weights(prior, rates, totals_before(game.excess))
+def _reweighed(game: Game, prior: Array, rates: Array) -> Weights:
+    return weigh(prior, as_factor(rates)[:, None], totals_before(game.excess, starting_totals(prior)))
 
 
 def _anytime_rates(game: Game, B: float | None) -> Array:
@@ -85,12 +87,17 @@ def _anytime(run: Run, B: float | None) -> Guarantee:
 
 
 def _adahedge_rates(game: Game, prior: Array) -> Array:
-    gap, rates = 0.0, np.empty(len(game.table))
-    for t, (totals, excess) in enumerate(zip(totals_before(game.excess), game.excess, strict=True)):
-        rates[t] = rate = np.log(len(prior)) / gap if gap else np.inf
-        log_p = logspace.log_weights(prior, rate, totals)
-        gap += max(logspace.mean_loss(log_p, excess) - logspace.mix_loss(log_p, rate, excess), 0)
-    return rates
+    totals, log_M = totals_before(game.excess), np.log(len(prior))
+
+    def rate_at(gap: Array) -> Array:
+        return np.divide(log_M, gap, out=np.full_like(gap, np.inf), where=gap > 1e-200)
+
+    def improve(window: slice, gaps: Array) -> Array:
+        rates, excess = as_factor(rate_at(np.maximum.accumulate(gaps))), game.excess[window]
+        weights = weigh(prior, rates[:, None], totals[window])
+        return totals_before(np.maximum(weights.average(excess) - weights.mix_loss(excess, rates), 0), gaps[0])
+
+    return rate_at(settle(improve, *totals.shape))
 
 
 def _adahedge_theorems(run: Run) -> Iterator[Guarantee]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lessonlib.maths.arrays import Array, Mask, first
+from lessonlib.maths.arrays import MANY_EXPERTS, Array, Mask, first
 from lessonlib.maths.losses import Loss
 
 
@@ -23,11 +23,20 @@ class Game:
 
     @cached_property
     def awake(self) -> Mask:
-        return ~np.isnan(self.table)
+        return np.asarray(self.table == self.table)
 
     @cached_property
     def has_sleepers(self) -> bool:
-        return bool(np.isnan(self.table.min()))
+        return not self.awake.all()
+
+    @cached_property
+    def lowest(self) -> Array:
+        """The smallest entry in each round."""
+        return np.asarray(np.fmin.reduce(self.table, axis=1))
+
+    @cached_property
+    def highest(self) -> Array:
+        return np.asarray(np.fmax.reduce(self.table, axis=1))
 
     @cached_property
     def losses(self) -> Array:
@@ -42,7 +51,8 @@ class Game:
     def excess(self) -> Array:
         """The losses above their round's floor, 0 for a sleeper. Sums of these lose no digits to an offset."""
         with np.errstate(invalid="ignore"):
-            return np.fmax(self.losses - self.floor[:, None], 0)
+            excess = self.losses - self.floor[:, None]
+        return np.fmax(excess, 0, out=excess)
 
     def assumed_range(self, B: float | None) -> float:
         """The B for a range bound: the caller's, or else the widest spread of the losses in a round."""
@@ -69,8 +79,8 @@ class ForecastGame(Game):
 
     @cached_property
     def filled(self) -> Array:
-        """The forecasts, with 0 for a sleeper so that its zero weight can multiply it."""
-        return np.where(self.awake, self.table, 0) if self.has_sleepers else self.table
+        """The forecasts, with a stand-in for each sleeper so that its zero weight can multiply it."""
+        return np.fmax(self.table, self.lowest[:, None]) if self.has_sleepers else self.table
 
     def assumed_range(self, B: float | None) -> float:
         return self.loss.range if B is None else B
@@ -78,7 +88,8 @@ class ForecastGame(Game):
 
 def loss_game(losses: Any, names: Sequence[str] | None) -> Game:
     game = Game(*_table("losses", losses, names))
-    if at := first(np.isneginf(game.table)):
+    _require_someone_awake(game)
+    if game.lowest.min() == -np.inf and (at := first(game.table == -np.inf)):
         raise ValueError(f"losses must not be −∞, as for {game.cell(*at)}")
     return game
 
@@ -87,7 +98,8 @@ def forecast_game(forecasts: Any, outcomes: Any, loss: Loss | None, names: Seque
     if not isinstance(loss, Loss):
         raise TypeError(f"loss must be a Loss, such as ll.losses.squared(), not {loss!r}")
     game = ForecastGame(*_table("forecasts", forecasts, names), _numbers("outcomes", outcomes), loss)
-    if at := first(np.isinf(game.table)):
+    _require_someone_awake(game)
+    if (game.lowest.min() == -np.inf or game.highest.max() == np.inf) and (at := first(np.isinf(game.table))):
         raise ValueError(f"forecasts must be finite, but that of {game.cell(*at)} is not")
     if game.outcomes.shape != game.table.shape[:1]:
         raise ValueError(f"outcomes must hold {len(game.table)} numbers, one a round, not shape {game.outcomes.shape}")
@@ -142,6 +154,11 @@ def checked_schedule(name: str, values: Any, n: int) -> Array:
     return np.broadcast_to(schedule, n)
 
 
+def _require_someone_awake(game: Game) -> None:
+    if at := first(np.isnan(game.lowest)):
+        raise ValueError(f"nobody is awake in round {at[0] + 1}: its whole row is missing")
+
+
 def _by_name(prior: Any, names: tuple[str, ...]) -> list[Any]:
     labels, masses = [str(label) for label, _ in prior.items()], [mass for _, mass in prior.items()]
     if sorted(labels) == sorted(names):
@@ -156,8 +173,6 @@ def _table(argument: str, values: Any, names: Sequence[str] | None) -> tuple[Arr
     table = _numbers(argument, values)
     if table.ndim != 2 or table.size == 0:
         raise ValueError(f"{argument} must have a row a round and a column an expert, not shape {table.shape}")
-    if np.isnan(table.min()) and (at := first(np.isnan(table).all(axis=1))):
-        raise ValueError(f"nobody is awake in round {at[0] + 1}: all its {argument} are missing")
     return table, _names(getattr(values, "columns", None) if names is None else names, table.shape[1])
 
 
@@ -175,7 +190,7 @@ def _numbers(argument: str, values: Any) -> Array:
             values = values.to_numpy(na_value=np.nan)
         elif hasattr(values, "filled"):  # a masked array
             values = values.astype(float).filled(np.nan)
-        # Column order makes sums across a few experts several times faster.
-        return np.array(values, dtype=float, order="F")
+        array = np.asarray(values, dtype=float)
+        return array.copy(order="C" if array.ndim == 2 and array.shape[1] >= MANY_EXPERTS else "F")
     except (TypeError, ValueError) as error:
         raise ValueError(f"{argument} must hold only numbers, in rows of one length: {error}") from None

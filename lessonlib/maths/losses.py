@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lessonlib.maths.arrays import Array
-from lessonlib.maths.logspace import log_sum_exp
+from lessonlib.maths.weights import Weights, log_sum_exp
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -44,7 +44,7 @@ class Loss:
         name = self.name if c == 1 else f"{c:g} × {self.name}"
         return replace(self, name=name, alpha=self.alpha / c, range=self.range * c, scale=self.scale * c)
 
-    def of_average(self, y: Array, u: Array, forecasts: Array, log_weights: Array) -> Any:
+    def of_average(self, y: Array, u: Array, forecasts: Array, weights: Weights) -> Any:
         """L(y, u), where u is the weighted average of the forecasts."""
         return self(y, u)
 
@@ -56,11 +56,11 @@ class LogLoss(Loss):
     def outcome_domain(self) -> tuple[float, float]:
         return 0.0, 1.0
 
-    def of_average(self, y: Array, u: Array, forecasts: Array, log_weights: Array) -> Any:
+    def of_average(self, y: Array, u: Array, forecasts: Array, weights: Weights) -> Any:
         """Averages in log space: u = 1 − 10⁻²⁰ rounds to 1, which would turn a loss of 46 into infinity."""
         with np.errstate(divide="ignore"):
-            log_yes = log_sum_exp(log_weights + np.log(forecasts))
-            log_no = log_sum_exp(log_weights + np.log1p(-forecasts))
+            log_yes = log_sum_exp(weights.log + np.log(forecasts))
+            log_no = log_sum_exp(weights.log + np.log1p(-forecasts))
         return self.scale * _cross_entropy(y, log_yes, log_no)
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lessonlib.maths import bounds, hypotheses, logspace
-from lessonlib.maths.arrays import Array, first, rounds, totals_before
+from lessonlib.maths import bounds, hypotheses
+from lessonlib.maths.arrays import first, rounds, totals_before
 from lessonlib.maths.game import (
     ForecastGame,
     Game,
@@ -19,6 +19,8 @@ from lessonlib.maths.game import (
 from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.run import Run
+from lessonlib.maths.sleeping import sleeping_weights
+from lessonlib.maths.weights import Weights, as_factor, starting_totals, weigh
 
 
 def aggregate(
@@ -60,34 +62,22 @@ def play(game: Game, rate: float, prior: Any, centre: str, B: float | None = Non
     centres = ("mean", "mix", "mixture", "none") if isinstance(game, ForecastGame) else ("mean", "mix", "none")
     if centre not in centres:
         raise ValueError(f"centre must be one of {centres}, not {centre!r}")
-    if game.has_sleepers and centre == "mean" and (at := first(np.isinf(game.excess))):
+    if game.has_sleepers and centre == "mean" and game.excess.max() == np.inf and (at := first(np.isinf(game.excess))):
         raise ValueError(f'the loss of {game.cell(*at)} is infinite, so the mean is no centre: use centre="mix"')
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         if game.has_sleepers:
-            log_weights = _with_sleepers(game, rate, prior, centre)
-        else:
-            log_weights = logspace.log_weights(prior, rate, totals_before(game.excess))
-    if at := first(np.isnan(log_weights[:, 0])):
-        raise ValueError(f"no awake expert has any weight in round {at[0] + 1}: each has a zero prior or infinite loss")
-    rates = np.full(len(log_weights), rate)
-    return Run("Exponential weights", game, prior, rates, log_weights, lambda run: _theorems(run, B), centre)
+            weights = sleeping_weights(game, prior, as_factor(rate), centre)
+        else:  # the centre is common to everyone, and cancels
+            weights = weigh(prior, as_factor(rate), totals_before(game.excess, starting_totals(prior)))
+    _require_defined(weights)
+    rates = np.full(len(game.table), rate)
+    return Run("Exponential weights", game, prior, rates, weights, lambda run: _theorems(run, B), centre)
 
 
-def _with_sleepers(game: Game, rate: float, prior: Array, centre: str) -> Array:
-    totals, result = np.zeros_like(prior), np.empty_like(game.table)
-    for t, (awake, excess) in enumerate(zip(game.awake, game.excess, strict=True)):
-        result[t] = log_p = logspace.log_weights(prior, rate, np.where(awake, totals, np.inf))
-        if centre == "mean":
-            c = logspace.mean_loss(log_p, excess)
-        elif centre == "mix":
-            c = logspace.mix_loss(log_p, rate, excess)
-        elif centre == "mixture" and isinstance(game, ForecastGame):
-            forecasts = game.filled[t]
-            c = game.loss.of_average(game.outcomes[t], np.exp(log_p) @ forecasts, forecasts, log_p) - game.floor[t]
-        else:
-            c = -game.floor[t]
-        totals += np.where(awake, excess - c, 0)
-    return result
+def _require_defined(weights: Weights) -> None:
+    if at := first(np.isnan(weights.p.sum(axis=1))):
+        cause = "zero priors or infinite losses have ruled out every awake expert"
+        raise ValueError(f"the weights are undefined in round {at[0] + 1}: {cause}")
 
 
 def _theorems(run: Run, B: float | None) -> Iterator[Guarantee]:

@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from lessonlib.maths import logspace, summary
+from lessonlib.maths import summary
 from lessonlib.maths.arrays import TOLERANCE, Array, Mask
 from lessonlib.maths.game import ForecastGame, Game
 from lessonlib.maths.guarantee import Guarantee
+from lessonlib.maths.weights import Weights, as_factor, log_sum_exp
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +23,7 @@ class Run:
     game: Game
     prior: Array  # (M,)
     rates: Array  # (n,), the λ behind each round's weights
-    log_weights: Array  # (n, M), ln p before each round; −∞ for a sleeper
+    chosen: Weights
     theorems: Callable[[Run], Iterable[Guarantee]]
     centre: str = "none"
 
@@ -33,7 +34,7 @@ class Run:
     @property
     def losses(self) -> Array:
         """(n, M): the experts' losses; NaN for a sleeper."""
-        return self.game.losses if not self.game.has_sleepers else np.where(self.awake, self.game.losses, np.nan)
+        return self.game.losses
 
     @property
     def awake(self) -> Mask:
@@ -44,10 +45,15 @@ class Run:
         """λ, or the last round's λ if the rule changes it."""
         return float(self.rates[-1])
 
-    @cached_property
+    @property
     def weights(self) -> Array:
         """(n, M): p before each round; 0 for a sleeper."""
-        return np.exp(self.log_weights)
+        return self.chosen.p
+
+    @property
+    def log_weights(self) -> Array:
+        """(n, M): ln p, exact even where p has underflowed."""
+        return self.chosen.log
 
     @cached_property
     def predictions(self) -> Array:
@@ -55,9 +61,8 @@ class Run:
         game = self.game
         if not isinstance(game, ForecastGame):
             raise AttributeError("a run on a table of losses has no predictions: give ll.aggregate the forecasts")
-        average = np.einsum("tj,tj->t", self.weights, game.filled)
         # Rounding can carry an average past every forecast, and so out of the domain.
-        return np.asarray(average.clip(np.fmin.reduce(game.table, axis=1), np.fmax.reduce(game.table, axis=1)))
+        return np.asarray(np.minimum(np.maximum(self.chosen.average(game.filled), game.lowest), game.highest))
 
     @cached_property
     def forecaster_loss(self) -> Array:
@@ -65,7 +70,7 @@ class Run:
         game = self.game
         if not isinstance(game, ForecastGame):
             return self.mean_loss
-        return np.asarray(game.loss.of_average(game.outcomes, self.predictions, game.filled, self.log_weights))
+        return np.asarray(game.loss.of_average(game.outcomes, self.predictions, game.filled, self.chosen))
 
     @cached_property
     def mean_loss(self) -> Array:
@@ -88,12 +93,12 @@ class Run:
         excess = {"mean": "mean_excess", "mix": "mix_excess", "mixture": "own_excess"}.get(self.centre)
         lead = self._lead_over(getattr(self, excess) if excess else -self.game.floor)
         with np.errstate(divide="ignore"):
-            return np.asarray(np.log(self.prior) + logspace.as_factor(self.rate) * np.pad(lead, ((1, 0), (0, 0))))
+            return np.asarray(np.log(self.prior) + as_factor(self.rate) * np.pad(lead, ((1, 0), (0, 0))))
 
     @cached_property
     def log_total_weight(self) -> Array:
         """(n + 1,): ln W, sleepers included. It starts at 0."""
-        return np.asarray(logspace.log_sum_exp(self.log_unnormalised_weights))
+        return np.asarray(log_sum_exp(self.log_unnormalised_weights))
 
     @cached_property
     def guarantees(self) -> tuple[Guarantee, ...]:
@@ -114,11 +119,11 @@ class Run:
 
     @cached_property
     def mean_excess(self) -> Array:
-        return np.asarray(logspace.mean_loss(self.log_weights, self.game.excess))
+        return np.asarray(self.chosen.mean_loss(self.game.excess))
 
     @cached_property
     def mix_excess(self) -> Array:
-        return np.asarray(logspace.mix_loss(self.log_weights, self.rates, self.game.excess))
+        return np.asarray(self.chosen.mix_loss(self.game.excess, as_factor(self.rates)))
 
     @cached_property
     def own_excess(self) -> Array:

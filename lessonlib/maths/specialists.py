@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lessonlib.maths import bounds, hypotheses, logspace
+from lessonlib.maths import bounds, hypotheses
 from lessonlib.maths.arrays import Array, rounds
 from lessonlib.maths.game import (
     ForecastGame,
@@ -22,6 +22,7 @@ from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.rules import play
 from lessonlib.maths.run import Run
+from lessonlib.maths.weights import weigh
 
 
 def countable(
@@ -99,14 +100,13 @@ def _waking_prior(k: int) -> Array:
 def _share(rule: str, game: ForecastGame, rate: float, shares: Array) -> Run:
     require_every_loss(game, rule.lower())
     rate, prior = checked_size("rate", rate), checked_prior(None, game.names)
-    log_weights, log_p = np.empty_like(game.table), np.log(prior)
     with np.errstate(divide="ignore"):
-        kept, given = np.log1p(-shares), np.log(shares / len(prior))
-    for t, excess in enumerate(game.excess):
-        log_weights[t] = log_p = np.logaddexp(log_p + kept[t], given[t])
-        log_p = log_p - rate * excess
-        log_p -= logspace.log_sum_exp(log_p)
-    return Run(rule, game, prior, np.full(len(shares), rate), log_weights, lambda run: ())
+        kept, given = np.log1p(-shares).tolist(), np.log(shares / len(prior)).tolist()
+    log_p, log_w = np.empty_like(game.table), np.log(prior)
+    for t, cost in enumerate(rate * game.excess):
+        log_p[t] = shared = np.logaddexp(log_w + (kept[t] - np.logaddexp.reduce(log_w)), given[t])
+        log_w = shared - cost
+    return Run(rule, game, prior, np.full(len(shares), rate), weigh(prior, 1.0, -log_p), lambda run: ())
 
 
 def _on_intervals(run: Run, game: ForecastGame) -> Guarantee:

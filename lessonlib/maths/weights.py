@@ -1,0 +1,83 @@
+"""Weights p ∝ π·exp(−λ·totals), and averages under them. Experts lie along the last axis."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lessonlib.maths.arrays import Array
+
+
+@dataclass(eq=False)
+class Weights:
+    """The weights of one round or of many. The totals are kept, so a weight that underflows is not lost."""
+
+    p: Array
+    prior: Array
+    rate: Any
+    totals: Array
+
+    @cached_property
+    def log(self) -> Array:
+        """ln p, exact even where p has underflowed to 0."""
+        with np.errstate(divide="ignore", over="ignore"):
+            scores = np.log(self.prior) + _exponents(self.rate, self.totals)
+        return np.asarray(scores - log_sum_exp(scores)[..., None])
+
+    def average(self, values: Array) -> Any:
+        """Σ p·values, for finite values."""
+        return self.p.dot(values) if self.p.ndim == 1 else np.einsum("tj,tj->t", self.p, values)
+
+    def mean_loss(self, losses: Array) -> Any:
+        """Σ p·ℓ. An infinite loss counts only if its expert has weight."""
+        infinite = np.isinf(losses)
+        if not infinite.any():
+            return self.average(losses)
+        counts = (infinite & (self.log > -np.inf)).any(axis=-1)
+        return np.where(counts, np.inf, self.average(np.where(infinite, 0, losses)))
+
+    def mix_loss(self, losses: Array, rate: Any) -> Any:
+        """−(1/λ) ln Σ p·exp(−λℓ), for losses ≥ 0."""
+        exponents = np.asarray(-rate)[..., None] * losses
+        drop = self.average(np.expm1(exponents))
+        # log1p keeps the digits at a tiny rate; log space keeps them at a huge one.
+        log_sum, steep = np.log1p(np.maximum(drop, -0.99)), drop < -0.99
+        if steep.any():
+            log_sum = np.where(steep, log_sum_exp(self.log + exponents), log_sum)
+        return log_sum / -rate
+
+
+def weigh(prior: Array, rate: Any, totals: Array) -> Weights:
+    """`rate` is one λ, or a column with one for each round. A sleeper or a zero prior needs an infinite total."""
+    p = _exponents(rate, totals)
+    np.exp(p, out=p)
+    p *= prior
+    p /= np.add.reduce(p, axis=-1, keepdims=True)
+    return Weights(p, prior, rate, totals)
+
+
+def starting_totals(prior: Array) -> Array:
+    """0, or ∞ for an expert with no prior mass, who must never count as the leader."""
+    return np.where(prior > 0, 0.0, np.inf)
+
+
+def as_factor(rate: Any) -> Any:
+    """The rate, with 0 and ∞ moved just inside the reals: formulas then give their limits, and never 0·∞."""
+    return np.minimum(np.maximum(rate, 1e-200), 1e200)
+
+
+def log_sum_exp(terms: Array) -> Any:
+    """ln Σ exp(terms), without overflow."""
+    top = terms.max(axis=-1, initial=-1e308)
+    with np.errstate(divide="ignore"):
+        return top + np.log(np.exp(terms - top[..., None]).sum(axis=-1))
+
+
+def _exponents(rate: Any, totals: Array) -> Array:
+    # Measuring from the leader prevents overflow, and leaves a tie to the prior however large the rate.
+    exponents: Array = np.minimum.reduce(totals, axis=-1, keepdims=True) - totals
+    exponents *= rate
+    return exponents
