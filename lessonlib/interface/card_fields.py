@@ -1,0 +1,72 @@
+"""Where an answer is entered. Each field has a `widget`, and holds the answer as the text that is saved."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from lessonlib.interface.card_html import inline
+from lessonlib.marking.questions import Choice
+
+
+class Options:
+    """Checkboxes serve for a single choice too, because the labels of RadioButtons cannot show TeX."""
+
+    def __init__(self, question: Choice, callback: Callable[[Callable[[], None]], Callable[..., None]]) -> None:
+        self.boxes = {option: _checkbox(letter, option) for letter, option in question.options.items()}
+        self.widget = widgets.VBox(list(self.boxes.values())).add_class("ll-many" if question.multiple else "ll-one")
+        if not question.multiple:
+            for box in self.boxes.values():
+                box.observe(callback(lambda box=box: self._keep_only(box)), "value")  # type: ignore[misc]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(option for option, box in self.boxes.items() if box.value)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        for option, box in self.boxes.items():
+            box.value = option in text.splitlines()
+
+    def lock(self) -> None:
+        for box in self.boxes.values():
+            box.disabled = True
+
+    def _keep_only(self, ticked: widgets.Checkbox) -> None:
+        if ticked.value:
+            for box in self.boxes.values():
+                box.value = box is ticked
+
+
+class Line:
+    """A line of text that is checked on Enter, and not when the student merely leaves it."""
+
+    def __init__(self, placeholder: str, check: Callable[..., None]) -> None:
+        self.widget = widgets.Text(description="Your answer", placeholder=placeholder, continuous_update=False)
+        self._check, self._entered = check, False
+        self.widget.on_msg(self._on_enter)
+        self.widget.observe(self._on_text, "value")
+
+    @property
+    def text(self) -> str:
+        return str(self.widget.value)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._entered = False
+        self.widget.value = text
+
+    def _on_enter(self, *_message: object) -> None:
+        # The browser reports Enter first, and only then any new text.
+        self._entered = True
+        if self.text:
+            self._check()
+
+    def _on_text(self, _change: object) -> None:
+        if self._entered:
+            self._entered = False
+            self._check()
+
+
+def _checkbox(letter: str, option: str) -> widgets.Checkbox:
+    label = f"<b>{letter}</b> <span>{inline(option)}</span>"
+    return widgets.Checkbox(description=label, description_allow_html=True, indent=False)

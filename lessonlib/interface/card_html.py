@@ -1,0 +1,45 @@
+"""The HTML of cards and the progress panel. A student's own text is escaped, and kept away from MathJax."""
+
+import re
+from html import escape
+from importlib.resources import files
+from typing import Literal
+
+import mistune
+
+from lessonlib.marking.marker import Mark
+
+CSS = files(__package__).joinpath("card.css").read_text(encoding="utf-8")
+MATHS = re.compile(r"\$\$.+?\$\$|\$.+?\$", re.DOTALL)
+VERDICTS = {"right": "✓ Right.", "wrong": "✗ Not yet.", "unreadable": "Not marked."}
+
+_markdown = mistune.create_markdown(escape=True, plugins=["table"])
+
+
+def prose(text: str) -> str:
+    """A question's Markdown as HTML. The TeX is lifted out meanwhile, so that its * and _ survive."""
+    maths = iter(MATHS.findall(text))
+    return re.sub("␚", lambda _: escape(next(maths)), str(_markdown(MATHS.sub("␚", text))))
+
+
+def inline(text: str) -> str:
+    return prose(text).strip().removeprefix("<p>").removesuffix("</p>")
+
+
+def plain(text: str) -> str:
+    return f'<p class="mathjax_ignore">{escape(text)}</p>'
+
+
+def listing(text: str) -> str:
+    return f"<pre>{escape(text)}</pre>" if text else ""
+
+
+def note(tone: Literal["right", "wrong", "unreadable", "help", "problem"], heading: str, body: str = "") -> str:
+    role = "alert" if tone == "problem" else "status"
+    return f'<div class="ll-note ll-{tone}" role="{role}"><strong>{escape(heading)}</strong> {body}</div>'
+
+
+def verdict(mark: Mark) -> str:
+    reading = f'<p class="ll-reading">Read as $\\displaystyle {escape(mark.reading)}$</p>' if mark.reading else ""
+    feedback = plain(mark.feedback) if mark.verdict == "unreadable" else prose(mark.feedback)
+    return note(mark.verdict, VERDICTS[mark.verdict], feedback + reading + listing(mark.detail))

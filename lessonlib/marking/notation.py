@@ -1,0 +1,124 @@
+"""The many ways to type a formula (Python, LaTeX, Unicode, plain), brought to one spelling."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+
+MAX_LENGTH = 200
+
+FUNCTIONS = {name: name for name in ("ln", "exp", "sqrt", "abs", "min", "max", "ceil", "floor", "pow")}
+FUNCTIONS |= {"log": "ln", "√": "sqrt", "power": "pow", "minimum": "min", "maximum": "max"}
+GREEK = {"lambda": "λ", "alpha": "α", "pi": "π", "eta": "η", "gamma": "γ", "delta": "δ", "Delta": "Δ", "epsilon": "ε"}
+NICKNAMES = {"lam": "λ", "lamb": "λ", "lmbda": "λ", "lamda": "λ", "rate": "λ", "eps": "ε", "varepsilon": "ε"}
+CONSTANTS = {"e": "e", "inf": "∞", "infty": "∞", "infinity": "∞", "∞": "∞"}
+
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
+REWRITES = [
+    (r"\\(?:left|right|[Bb]igg?[lr]?|displaystyle|q?quad)(?![a-z])|\\[,;:! ()\[\]]|[$`]", " "),
+    (r"\\(?:mathrm|text|operatorname)\s*\{([^{}]*)\}", r"\1"),
+    (r"(?s)^.*(?:[=≈~]|\\approx)", ""),  # Only the last side of "λ = … ≈ …" is the answer.
+    (r"\b(?:np|numpy|math)\.|[.;]\s*$", ""),
+    (r"\{,\}", ","),
+    (r"\*\*", "^"),
+    (r"\\(?:cdot|times)|[×·⋅∙∗]|(?<=\d)\s*x\s*(?=10\s*\^)", "*"),
+    (r"\\div|[÷⁄∕]", "/"),
+    (r"[−–—‐]", "-"),
+    (r"\\?%", "(0.01)"),
+    (r"\\lceil|⌈", "ceil("),
+    (r"\\lfloor|⌊", "floor("),
+    (r"\\rceil|\\rfloor|[⌉⌋]", ")"),
+    (r"\|([^|]+)\|", r"abs(\1)"),
+    (r"\\[dt]?frac\s*(\{[^{}]*\}|\w|\\[a-z]+)\s*(\w|\\[a-z]+)", r"\\frac{\1}{\2}"),
+    (r"\\[dt]?frac\s*(\w|\\[a-z]+)", r"\\frac{\1}"),
+    (r"\\[dt]?frac", "§"),
+    (r"(?i)log(2|10)(?=\s*\()", r"log_\1"),
+    (r"(?<=\d)[ _](?=\d{3}(?!\d))", ""),
+    (r"\\", " "),
+]
+BRACKETS = str.maketrans("[]{}", "()()")
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+TOKEN = re.compile(rf"({NUMBER})|([^\W\d_]+|[√∞])(?:_(\([\w, ]*\)|[0-9]+|[^\W_]+)|_)?|(\S)")
+
+
+class Unreadable(ValueError):
+    """Typed text that cannot be marked. The message is plain text for the student."""
+
+
+def tidy(typed: str) -> str:
+    """Drop decoration, and spell each operator and bracket in one way. § stands for LaTeX's two-argument fraction."""
+    if len(typed) > MAX_LENGTH:
+        raise Unreadable(f"That has {len(typed):,} characters, and the limit is {MAX_LENGTH}.")
+    text = re.sub(f"[{SUPERSCRIPTS}]+", r"^(\g<0>)", typed)
+    text = re.sub("[₀-₉ⱼᵢₜ]+", r"_(\g<0>)", text)
+    text = re.sub("[¼-¾⅐-⅞]", r"(\g<0>)", text)
+    text = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    for pattern, replacement in REWRITES:
+        text = re.sub(pattern, replacement, text)
+    text = text.translate(BRACKETS).strip()
+    if not text:
+        raise Unreadable("Type an answer first.")
+    if text.count("(") != text.count(")"):
+        raise Unreadable(f"A bracket is {'not closed' if text.count('(') > text.count(')') else 'never opened'}.")
+    return text
+
+
+def comma_readings(text: str) -> list[str]:
+    """A comma between digits may be a decimal point (6,93), group thousands (1,000) or part arguments (max(1,2))."""
+    grouped = re.sub(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d)", lambda number: number[0].replace(",", ""), text)
+    decimal = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    likeliest = grouped if ",000" in text else decimal
+    return list(dict.fromkeys([likeliest, decimal, grouped, text]))
+
+
+def tokens(text: str, variables: Collection[str]) -> list[str]:
+    """Split tidy text into numbers, operators, functions and the question's variables."""
+    found: list[str] = []
+    for number, letters, subscript, symbol in TOKEN.findall(text):
+        if number and found and re.fullmatch(NUMBER, found[-1]):
+            raise Unreadable(f"An operator is missing between {found[-1]} and {number}.")
+        if symbol and symbol not in "+-*/^(),§":
+            raise Unreadable(f"The symbol “{symbol}” has no meaning here.")
+        found += _words(letters, subscript.strip("() "), variables) if letters else [number or symbol]
+    return found
+
+
+def _words(letters: str, subscript: str, variables: Collection[str]) -> list[str]:
+    """Split a run of letters such as nlambdaB. A subscript belongs to the last word."""
+    *first, last = _split(letters, variables)
+    if last == "ln" and subscript.isascii() and subscript.isdigit():
+        return [*first, f"log_{subscript}"]
+    for name in _with_subscript(last, subscript, variables):
+        if name in variables or name in FUNCTIONS or name in CONSTANTS:
+            return [*(word for part in first for word in _words(part, "", variables)), name]
+    raise _unknown(f"{letters}_{subscript}" if subscript else letters, variables)
+
+
+def _with_subscript(word: str, subscript: str, variables: Collection[str]) -> Iterator[str]:
+    """What a word may stand for, best first: C_j may be C, and C may be the only C_j."""
+    yield f"{word}_{subscript}" if subscript else word
+    if subscript in ("i", "j", "t", "e"):
+        yield word
+    relatives = [name for name in variables if name.startswith(f"{word}_")]
+    if len(relatives) == 1 and not subscript:
+        yield relatives[0]
+
+
+def _split(letters: str, variables: Collection[str]) -> list[str]:
+    stems = {name.split("_")[0] for name in variables}
+    known = {name.replace("_", ""): name for name in (*variables, *stems)} | FUNCTIONS | CONSTANTS
+    known = {word: letter for word, letter in (GREEK | NICKNAMES).items() if letter in stems} | known
+    any_case = {word.lower(): meaning for word, meaning in known.items()}
+    words, rest = [], letters
+    while rest:
+        starts = (rest[:length] for length in range(min(len(rest), 12), 0, -1))
+        start = next((start for start in starts if start.lower() in any_case), None)
+        if start is None:
+            raise _unknown(letters, variables)
+        words.append(known.get(start) or any_case[start.lower()])
+        rest = rest[len(start) :]
+    return words
+
+
+def _unknown(word: str, variables: Collection[str]) -> Unreadable:
+    advice = f"The variables here are {', '.join(variables)}." if variables else "This answer is a number."
+    return Unreadable(f"“{word}” is unknown. {advice}")

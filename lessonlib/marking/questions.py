@@ -1,0 +1,109 @@
+"""The kinds of question, as plain data. All text is Markdown with $TeX$."""
+
+import hashlib
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+
+from lessonlib.marking.formula import evaluate
+
+Given = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Question:
+    """What every kind has. `write` adds a written part, which is compared with `solution` and `checklist`."""
+
+    id: str
+    prompt: str
+    _: KW_ONLY
+    solution: str
+    hints: Sequence[str] = ()
+    write: str = ""
+    checklist: Sequence[str] = ()
+
+    @property
+    def variants(self) -> list[Given]:
+        """The sets of numbers that the question can be asked with. The first is the one in the saved notebook."""
+        return [{}]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written(Question):
+    """A short argument. It is saved and never marked."""
+
+    write: str = "Your argument"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Question):
+    """Choose one or, if `right` is a list, all that apply. `wrong` maps each wrong option to its feedback."""
+
+    right: str | Sequence[str]
+    wrong: Mapping[str, str]
+
+    @property
+    def multiple(self) -> bool:
+        return not isinstance(self.right, str)
+
+    @property
+    def right_options(self) -> list[str]:
+        return [self.right] if isinstance(self.right, str) else list(self.right)
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The options by letter, in an order that is the same for everyone and says nothing about the answer."""
+        shuffled = sorted(
+            [*self.right_options, *self.wrong], key=lambda option: hashlib.sha256((self.id + option).encode()).digest()
+        )
+        return dict(zip(ascii_uppercase, shuffled, strict=False))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction(Choice):
+    """A choice that is committed before an explorer. It earns credit for being made, whether or not it comes true."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Question):
+    """`answer` and the keys of `mistakes` are formulas in the names of `given`, which lists each name's values."""
+
+    answer: str
+    given: Mapping[str, Sequence[float]]
+    mistakes: Mapping[str, str] = field(default_factory=dict)
+    exact: bool = False  # for a count: three significant digits are not enough
+
+    @property
+    def variants(self) -> list[Given]:
+        return [dict(zip(self.given, values, strict=True)) for values in zip(*self.given.values(), strict=True)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Formula(Question):
+    """`variables` maps each name that a student may use to the positive interval on which formulas are compared."""
+
+    answer: str
+    variables: Mapping[str, tuple[float, float]]
+    mistakes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coding(Question):
+    """A function to write. `inputs(rng, size)` makes its arguments; `mistakes` maps faulty functions to feedback."""
+
+    model: Callable[..., Any]
+    inputs: Callable[[np.random.Generator, int], tuple[Any, ...]]
+    mistakes: Mapping[Callable[..., Any], str] = field(default_factory=dict)
+
+
+def fill(text: str, given: Given) -> str:
+    """Replace each <<formula>> by its value at the given numbers, to six significant digits."""
+
+    def value(match: re.Match[str]) -> str:
+        return np.format_float_positional(evaluate(match[1], given), precision=6, fractional=False, trim="-")
+
+    return re.sub(r"<<([^<>]+)>>", value, text)
