@@ -7,13 +7,30 @@ import numpy as np
 import lessonlib as ll
 from lessonlib import Guarantee, Run, Status
 from lessonlib.interface import theme
-from lessonlib.interface.picture import Area, Axis, Line, Mark, Panel, Points, Rule, number
+from lessonlib.interface.picture import Area, Axis, Bars, Line, Mark, Panel, Points, Rule, number
 
 RANGE_BOUND = theme.Style(theme.BLUE, theme.DASH_DOT, 2, marker="s")
 
 
 def rounds_axis(n: int) -> Axis:
     return Axis("round t", 0, n)
+
+
+def awake_panel(run: Run, title: str = "Who is awake") -> Panel:
+    """A row for each expert. A long run is cut into blocks, and a bar is as thick as its share of awake rounds."""
+    n, M = run.awake.shape
+    block = -(-n // max(400 // M, 10))  # about 400 bars at most
+    edges = np.r_[0:n:block, n]
+    shares = np.add.reduceat(run.awake, edges[:-1], dtype=float) / np.diff(edges)[:, None]
+    marks, few = [], len(theme.SERIES) >= M
+    for j, share in enumerate(np.ceil(8 * shares.T) / 8):  # rounding up keeps a single awake round in sight
+        starts = np.flatnonzero(np.diff(share, prepend=-1))
+        left, right, half = edges[starts], edges[np.r_[starts[1:], -1]], 0.4 * share[starts]
+        style, label = (theme.series(j), run.names[j]) if few else (theme.series(0), "")
+        marks.append(Bars((left + right) / 2, -j + half, style, label, right - left, -j - half))
+    rows = Axis("expert", 0.4 - M, 0.6, ticks=tuple((-j, str(j + 1)) for j in range(0, M, -(-M // 12))))
+    counts = ", ".join(f"{name} {count}" for name, count in zip(run.names, run.awake.sum(axis=0), strict=True))
+    return Panel(title, rounds_axis(n), rows, marks, f"Rounds awake, out of {n}: {counts}.")
 
 
 def weights_panel(run: Run, title: str = "Weights") -> Panel:
