@@ -10,6 +10,7 @@ from lessonlib.interface import theme
 from lessonlib.interface.picture import Area, Axis, Bars, Line, Mark, Panel, Points, Rule, number
 
 RANGE_BOUND = theme.Style(theme.BLUE, theme.DASH_DOT, 2, marker="s")
+MOST_BARS = 400  # keeps a frame small
 
 
 def rounds_axis(n: int) -> Axis:
@@ -19,7 +20,8 @@ def rounds_axis(n: int) -> Axis:
 def awake_panel(run: Run, title: str = "Who is awake") -> Panel:
     """A row for each expert. A long run is cut into blocks, and a bar is as thick as its share of awake rounds."""
     n, M = run.awake.shape
-    block = -(-n // max(400 // M, 10))  # about 400 bars at most
+    exact = n <= MOST_BARS and np.diff(run.awake, axis=0).sum() + M <= MOST_BARS
+    block = 1 if exact else -(-n // max(MOST_BARS // M, 10))
     edges = np.r_[0:n:block, n]
     shares = np.add.reduceat(run.awake, edges[:-1], dtype=float) / np.diff(edges)[:, None]
     marks, few = [], len(theme.SERIES) >= M
