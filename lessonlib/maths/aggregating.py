@@ -20,12 +20,13 @@ def aggregating_algorithm(
     *,
     low: float = 0,
     high: float = 1,
+    rate: float | None = None,
     prior: Any = None,
     names: Sequence[str] | None = None,
 ) -> Run:
-    """Squared loss on [low, high] at λ = 4α, which is 2 on [0, 1]: a quarter of the bound that averaging can earn."""
+    """Squared loss on [low, high], by default at λ = 4α, which is 2 on [0, 1]: a quarter of averaging's bound."""
     loss = losses.squared(low, high)
-    run = aggregate(forecasts, outcomes, loss, 4 * loss.alpha, prior, "mix", names=names)
+    run = aggregate(forecasts, outcomes, loss, 4 * loss.alpha if rate is None else rate, prior, "mix", names=names)
     return _AggregatingRun("Aggregating algorithm", run.game, run.prior, run.rates, run.chosen, _theorems, "mix")
 
 
@@ -41,5 +42,7 @@ class _AggregatingRun(Run):
 
 def _theorems(run: Run) -> list[Guarantee]:
     words = f"squared loss is mixable at λ = {run.rate:.6g}, and the data stay in its domain"
-    inside = hypotheses.inside_domain(cast(ForecastGame, run.game))
-    return [run.claim("mixable", bounds.exp_concave(run.prior, run.rate), words, inside)]
+    game = cast(ForecastGame, run.game)
+    limit, inside = 4 * game.loss.alpha, hypotheses.inside_domain(game)
+    too_large = None if bounds.admissible(run.rate, limit) else f"λ = {run.rate:.15g} is above 4α = {limit:.6g}"
+    return [run.claim("mixable", bounds.exp_concave(run.prior, run.rate), words, too_large, inside)]
