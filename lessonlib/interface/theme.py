@@ -66,6 +66,7 @@ MATPLOTLIB: dict[Any, Any] = {
 EXPLORER_CSS = f"""
 .ll-explorer {{ container-type: inline-size; max-width: 1100px; overflow: visible; }}
 .ll-explorer :is(.widget-html, .widget-html > .widget-html-content) {{ width: 100%; margin: 0; line-height: 1.35; }}
+.ll-explorer .widget-box > .widget-box {{ width: 100%; }}
 .ll-explorer .widget-hslider, .ll-explorer .widget-toggle-buttons {{ width: auto; max-width: 860px; }}
 .ll-explorer .widget-inline-hbox .widget-label {{ width: 170px; flex: none; }}
 .ll-explorer .widget-hslider .widget-readout {{ flex: none; width: 130px; max-width: none; text-align: left; }}
