@@ -1,6 +1,6 @@
 import numpy as np
 
-from lessonlib.marking.questions import Choice, Coding, Formula
+from lessonlib.marking.questions import Choice, Coding, Formula, Number, Prediction
 
 
 def range_optimal_rate(prior_mass: float, n: int, B: float) -> float:
@@ -9,6 +9,34 @@ def range_optimal_rate(prior_mass: float, n: int, B: float) -> float:
 
 
 QUESTIONS = [
+    Prediction(
+        "predict-wider-range",
+        r"The range $B$ doubles. What happens to the temperature that makes this bound least?",
+        right="It falls to a half.",
+        wrong={
+            "It falls to a quarter.": r"The second term is four times as large, but halving $\lambda$ already restores "
+            "the balance: it halves that term and doubles the other.",
+            "It doubles.": "Larger losses already move the weights faster, and it is the price of speed that grew.",
+            "It stays the same.": r"Only one of the two terms has $B$ in it, so the balance moves.",
+        },
+        solution=r"The weights depend on $\lambda$ times the losses. Twice the losses at half the temperature is the "
+        "same forecaster.",
+    ),
+    Number(
+        "hoeffding-ceiling",
+        r"$X$ takes values between <<a>> and <<b>>. What ceiling does Hoeffding's lemma put on $\psi(-<<s>>)$?",
+        answer="s^2 (b - a)^2/8",
+        given={"a": [2, 10, 1], "b": [5, 12, 1.5], "s": [2, 0.5, 6]},
+        mistakes={
+            "s^2 b^2/8": "$B$ is the width of the interval, not its upper end.",
+            "s^2 (b - a)/8": "The width is squared, as a variance is.",
+            "s^2 (b - a)^2/4": "$B^2/4$ bounds the second derivative. Integrating twice brings another factor of 1/2.",
+            "s (b - a)^2/8": "The tilt is squared too.",
+        },
+        hints=["First find the width $B$ of the interval."],
+        solution=r"The width is $B = <<b - a>>$ and the sign of $s$ does not matter, so $s^2B^2/8 = "
+        "<<s^2 (b - a)^2/8>>$.",
+    ),
     Choice(
         "convexity-roles",
         "The range bound for a forecaster that averages needs a convex domain and a convex loss. What does each do?",
@@ -96,6 +124,39 @@ QUESTIONS = [
         solution=r"The range bound holds for every $\lambda > 0$, and $\lambda_{\text{range}}$ is merely where it is "
         r"smallest. The exp-concave theorem asks only for $\lambda \le \alpha$. At $\lambda = \alpha$ both hold, "
         r"and you may quote the smaller. So $\alpha$ is a limit, and $\lambda_{\text{range}}$ is only advice.",
+    ),
+    Number(
+        "tuned-range-bound",
+        r"There are <<M>> experts with a uniform prior, and a convex loss with range $B = <<B>>$. You will play "
+        r"$n = <<n>>$ rounds at $\lambda_{\text{range}}$. What is the bound on the cumulative regret?",
+        answer="B sqrt(n ln(M)/2)",
+        given={"M": [10, 4, 50], "B": [2, 0.5, 3], "n": [500, 2000, 100]},
+        mistakes={
+            "sqrt(8 ln(M)/(n B^2))": "That is the temperature. Put it into the bound.",
+            "B sqrt(n ln(M)/8)": "That is one of the two equal terms. Add the other.",
+            "B sqrt(ln(M)/(2n))": "That is the average over the rounds, not the cumulative bound.",
+            "sqrt(B n ln(M)/2)": "$B^2$ is under the root, so the bound is proportional to $B$.",
+        },
+        hints=[r"Each expert has $C_j = \ln <<M>>$.", r"At $\lambda_{\text{range}}$ the two terms are equal."],
+        solution=r"$\lambda_{\text{range}} = <<sqrt(8 ln(M)/(n B^2))>>$ makes each term <<B sqrt(n ln(M)/8)>>, so the "
+        r"bound is $B\sqrt{nC_j/2} = <<B sqrt(n ln(M)/2)>>$.",
+    ),
+    Choice(
+        "rescaled-constants",
+        r"A loss has $B = 1$ and $\alpha = 0.5$, and you run at $\lambda = 0.5$. You now multiply the loss by 100. "
+        "Which constants are right, and which temperature keeps the old weights?",
+        right=r"$B = 100$, $\alpha = 0.005$ and $\lambda = 0.005$",
+        wrong={
+            r"$B = 100$, $\alpha = 50$ and $\lambda = 50$": r"$\alpha$ and $\lambda$ multiply the loss in an exponent, "
+            "so they must shrink when it grows.",
+            r"$B = 100$, $\alpha = 0.5$ and $\lambda = 0.5$": r"$e^{-\alpha L}$ changes shape when $L$ is multiplied. "
+            "The old temperature is now 100 times too large.",
+            r"$B = 100$, $\alpha = 0.00005$ and $\lambda = 0.00005$": "You divided by $100^2$. That is for stretching "
+            "the domain of a squared loss by 100, not the loss itself.",
+        },
+        hints=[r"Keep the products $\alpha L$ and $\lambda L$ as they were."],
+        solution=r"Differences between losses grow 100 times, so $B = 100$. Dividing $\alpha$ and $\lambda$ by 100 "
+        r"leaves $e^{-\alpha L}$ and every weight unchanged.",
     ),
     Coding(
         "range-optimal-rate",
