@@ -25,6 +25,10 @@ def parser() -> argparse.ArgumentParser:
     export = command("export", "Write the course as web pages that read offline.")
     export.add_argument("folder", type=Path, help="a new folder, or an earlier export")
 
+    grade = command("grade", "Mark a folder of hand-ins, and write a gradebook and a report. Nothing is overwritten.")
+    grade.add_argument("folder", type=Path, help="the hand-ins; subfolders are read too")
+    grade.add_argument("--out", type=Path, metavar="PLACE", help="where to make the grades folder (default: in folder)")
+
     refresh = command("refresh", "For authors: run notebooks again and save them in the form that is committed.")
     refresh.add_argument("notebooks", nargs="*", type=Path, metavar="NOTEBOOK", help="default: notebooks/*.ipynb")
 
