@@ -1,4 +1,4 @@
-"""The question card: a prompt, a place to answer, feedback, and help in steps."""
+"""The question card, and what is particular to each kind of question."""
 
 import inspect
 from dataclasses import dataclass
@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import ipywidgets as widgets
 
 from lessonlib.interface.card_fields import Line, Options
+from lessonlib.interface.card_frame import CardView, title
 from lessonlib.interface.card_html import listing, note, prose, verdict
-from lessonlib.interface.card_view import View, row
+from lessonlib.interface.card_view import row
 from lessonlib.interface.live import Live, MimeBundle, Root
 from lessonlib.marking import bank
 from lessonlib.marking.exercises import Function, check, source_of
-from lessonlib.marking.handin import Attempt, HandIn
+from lessonlib.marking.handin import Attempt
 from lessonlib.marking.marker import mark
 from lessonlib.marking.questions import Choice, Coding, Formula, Number, Prediction, Question, Written, fill
 
@@ -52,117 +53,11 @@ class Card(Live):
         return {"text/markdown": text, "text/plain": text}, {}
 
 
-def title(question: Question) -> str:
-    if isinstance(question, Choice):
-        many = question.multiple
-        if isinstance(question, Prediction):
-            return "Predict all that apply" if many else "Predict"
-        return "Choose all that apply" if many else "Choose one"
-    return {Number: "Calculate", Formula: "Give a formula", Coding: "Write code"}.get(type(question), "Explain")
-
-
-class CardView(View):
-    """What every card has: the prompt, feedback, hints that lead to the solution, and any written part."""
-
-    def __init__(self, question: Question) -> None:
-        super().__init__(about=f"{question.id}.")
-        self.question, self.given = question, question.variants[0]
-        self.prompt, self.feedback, self.help = widgets.HTMLMath(), widgets.HTMLMath(), widgets.HTMLMath()
-        self.help_button = self.button("", self._step_help)
-        self.hints_shown, self.solution_shown, self.solved = 0, False, False
-        self._latest: dict[str, Attempt] = {}
-        self.writing = Writing(self) if question.write else None
-        self.root.offstage.append(self.help_button)
-
-    def lay_out(self, *controls: widgets.Widget) -> None:
-        self.draw()
-        self.open([self.prompt, *controls, self.feedback, *(self.writing.widgets if self.writing else []), self.help])
-
-    def show(self, work: HandIn) -> None:
-        """Only a new answer to this question may disturb what is on the card."""
-        latest = {attempt.part: attempt for attempt in work.attempts if attempt.question == self.question.id}
-        news = [attempt for part, attempt in latest.items() if attempt != self._latest.get(part)]
-        self._latest = latest
-        for attempt in news:
-            if attempt.part != "written":
-                self.show_attempt(attempt)
-            elif self.writing:
-                self.writing.show(attempt)
-        self.draw()
-
-    def show_attempt(self, attempt: Attempt) -> None:
-        """Show the latest answer, whether it was given here, in another kernel or before a restore."""
-
-    def draw(self) -> None:
-        heading = f'<p class="ll-title">{title(self.question)}</p>'
-        self.prompt.value = heading + self.text(self.question.prompt)
-        hints = enumerate(self.question.hints[: self.hints_shown], 1)
-        notes = [note("help", f"Hint {number}.", self.text(hint)) for number, hint in hints]
-        self.help.value = "".join(notes) + (self.solution() if self.solution_shown else "")
-        self.help_button.description = self._help_label()
-
-    def text(self, markdown: str) -> str:
-        return prose(fill(markdown, self.given))
-
-    def solution(self) -> str:
-        body = self.text(self.question.solution)
-        if self.question.checklist:
-            items = "\n".join(f"- {item}" for item in self.question.checklist)
-            body += self.text(f"**Check your own argument against this list.**\n\n{items}")
-        return note("help", "Model answer." if self.question.write else "Solution.", body)
-
-    def _hint_is_next(self) -> bool:
-        return self.hints_shown < len(self.question.hints) and not (self.solved or self.solution_shown)
-
-    def _help_label(self) -> str:
-        if self._hint_is_next():
-            return f"Hint {self.hints_shown + 1} of {len(self.question.hints)}"
-        return "Hide solution" if self.solution_shown else "Show solution"
-
-    def _step_help(self) -> None:
-        if self._hint_is_next():
-            self.hints_shown += 1
-        else:
-            self.solution_shown = not self.solution_shown
-        self.draw()
-
-
-class Writing:
-    """The written part of a card. Leaving the box saves it, so that a draft is not lost."""
-
-    def __init__(self, card: CardView) -> None:
-        self.card, self.status = card, widgets.HTML()
-        label = fill(card.question.write, card.given)
-        self.box = widgets.Textarea(description=label, rows=5, continuous_update=False)
-        self.box.observe(card.callback(self._save), "value")
-        self.controls = row(card.button("Save and compare", self._compare, primary=True), self.status)
-        self.widgets = [self.box, self.controls]
-        self._saved = ""
-
-    def show(self, attempt: Attempt) -> None:
-        self.box.value = self._saved = attempt.text
-        self.status.value = f'<span class="ll-quiet" role="status">Saved {attempt.time:%d %b, %H:%M} UTC</span>'
-
-    def _save(self) -> None:
-        if self.box.value != self._saved:
-            self.status.value = ""
-            self.card.store.record(self.card.question.id, "written", self.box.value)
-
-    def _compare(self) -> None:
-        self._save()
-        if not self.box.value.strip():
-            self.status.value = '<span class="ll-quiet" role="status">Write your argument first.</span>'
-            return
-        self.card.solution_shown = True
-        self.card.draw()
-
-
 class WrittenCard(CardView):
     def __init__(self, question: Question) -> None:
         super().__init__(question)
         if self.writing:
-            compare, status = self.writing.controls.children
-            self.writing.controls.children = (compare, self.help_button, status)
+            self.writing.controls.children = (self.writing.compare, self.help_button, self.writing.status)
         self.lay_out()
 
 
@@ -173,34 +68,42 @@ class MarkedCard(CardView):
         super().__init__(question)
         self.field: Options | Line
         if isinstance(question, Choice):
-            self.field = Options(question, self.callback)
+            self.field = Options(question, self)
         else:
             names = f"a formula in {', '.join(question.variables)}" if isinstance(question, Formula) else ""
             self.field = Line(names or "a number, or an expression such as ln(3)/2", self.callback(self._check))
+        self._marked = ""
+        for part in self.field.inputs:
+            part.observe(self.callback(self._drop_stale_feedback), "value")
         others = [self.button("Try other numbers", self._next_variant)] if len(question.variants) > 1 else []
         self.lay_out(self.field.widget, row(self.button("Check", self._check, primary=True), self.help_button, *others))
 
     def show_attempt(self, attempt: Attempt) -> None:
         if attempt.given in self.question.variants:
             self.given = attempt.given
-            if self.field.text != attempt.text:
+            if self._marked != attempt.text:  # Otherwise it was given here, and the student may be typing again.
                 self.field.text = attempt.text
             self._mark()
 
+    def _drop_stale_feedback(self) -> None:
+        if self.field.text != self._marked:
+            self.feedback.value = ""
+
     def _mark(self) -> bool:
-        result = mark(self.question.id, self.field.text, self.given)
+        self._marked = self.field.text
+        result = mark(self.question.id, self._marked, self.given)
         self.feedback.value, self.solved = verdict(result), result.verdict == "right"
         self.draw()
         return result.verdict != "unreadable"
 
     def _check(self) -> None:
         if self._mark():
-            self.store.record(self.question.id, "answer", self.field.text, self.given)
+            self.store.record(self.question.id, "answer", self._marked, self.given)
 
     def _next_variant(self) -> None:
         variants = self.question.variants
         self.given = variants[(variants.index(self.given) + 1) % len(variants)]
-        self.field.text = self.feedback.value = ""
+        self.field.text = self.feedback.value = self._marked = ""
         self.hints_shown, self.solution_shown, self.solved = 0, False, False
         self.draw()
 
@@ -210,7 +113,7 @@ class PredictionCard(CardView):
 
     def __init__(self, question: Prediction) -> None:
         super().__init__(question)
-        self.field, self.committed = Options(question, self.callback), ""
+        self.field, self.committed = Options(question, self), ""
         self.action = self.button("Commit my prediction", self._commit_or_reveal, primary=True)
         self.lay_out(self.field.widget, row(self.action))
 
@@ -228,7 +131,8 @@ class PredictionCard(CardView):
         elif self.committed:
             heading = "✓ As you predicted." if result.verdict == "right" else "Not what you predicted."
             self.feedback.value = note(result.verdict, heading, prose(result.feedback))
-            self.help.value, self.solution_shown = self.solution(), True
+            self.solution_shown = True
+            self.draw()
         else:
             self.store.record(self.question.id, "answer", self.field.text)
 
@@ -247,7 +151,7 @@ class CodingCard(CardView):
         if result.verdict != "unreadable":
             self.callback(lambda: self.store.record(question.id, "code", self.source, passed=self.solved))()
         self.draw()
-        self.open([self.prompt, self.feedback, self.saved, row(self.help_button), self.help])
+        self.open([self.prompt, self.feedback, self.saved, row(self.help_button), self.hints, self.worked])
 
     def show_attempt(self, attempt: Attempt) -> None:
         outcome = "passed" if attempt.passed else "did not pass"

@@ -1,22 +1,25 @@
-"""Where an answer is entered. Each field has a `widget`, and holds the answer as the text that is saved."""
+"""Where an answer is entered. Each field has a `widget` made of `inputs`, and holds the answer as `text`."""
 
 from collections.abc import Callable
+from functools import partial
 
 import ipywidgets as widgets
 
 from lessonlib.interface.card_html import inline
+from lessonlib.interface.card_view import View
 from lessonlib.marking.questions import Choice
 
 
 class Options:
     """Checkboxes serve for a single choice too, because the labels of RadioButtons cannot show TeX."""
 
-    def __init__(self, question: Choice, callback: Callable[[Callable[[], None]], Callable[..., None]]) -> None:
-        self.boxes = {option: _checkbox(letter, option) for letter, option in question.options.items()}
-        self.widget = widgets.VBox(list(self.boxes.values())).add_class("ll-many" if question.multiple else "ll-one")
+    def __init__(self, question: Choice, view: View) -> None:
+        self.inputs = [_checkbox(letter, option) for letter, option in question.options.items()]
+        self.boxes = dict(zip(question.options.values(), self.inputs, strict=True))
+        self.widget = widgets.VBox(self.inputs).add_class("ll-many" if question.multiple else "ll-one")
         if not question.multiple:
-            for box in self.boxes.values():
-                box.observe(callback(lambda box=box: self._keep_only(box)), "value")  # type: ignore[misc]
+            for box in self.inputs:
+                box.observe(view.callback(partial(self._keep_only, box)), "value")
 
     @property
     def text(self) -> str:
@@ -28,12 +31,12 @@ class Options:
             box.value = option in text.splitlines()
 
     def lock(self) -> None:
-        for box in self.boxes.values():
+        for box in self.inputs:
             box.disabled = True
 
     def _keep_only(self, ticked: widgets.Checkbox) -> None:
         if ticked.value:
-            for box in self.boxes.values():
+            for box in self.inputs:
                 box.value = box is ticked
 
 
@@ -42,6 +45,7 @@ class Line:
 
     def __init__(self, placeholder: str, check: Callable[..., None]) -> None:
         self.widget = widgets.Text(description="Your answer", placeholder=placeholder, continuous_update=False)
+        self.inputs = [self.widget]
         self._check, self._entered = check, False
         self.widget.on_msg(self._on_enter)
         self.widget.observe(self._on_text, "value")

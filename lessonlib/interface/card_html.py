@@ -18,8 +18,9 @@ _markdown = mistune.create_markdown(escape=True, plugins=["table"])
 
 def prose(text: str) -> str:
     """A question's Markdown as HTML. The TeX is lifted out meanwhile, so that its * and _ survive."""
-    maths = iter(MATHS.findall(text))
-    return re.sub("␚", lambda _: escape(next(maths)), str(_markdown(MATHS.sub("␚", text))))
+    # Not &lt; and &gt;, because the label of a checkbox would escape them a second time.
+    maths = (tex.replace("<", r"\lt ").replace(">", r"\gt ") for tex in MATHS.findall(text))
+    return re.sub("␚", lambda _: next(maths), str(_markdown(MATHS.sub("␚", text))))
 
 
 def inline(text: str) -> str:

@@ -10,7 +10,7 @@ import ipywidgets as widgets
 
 from lessonlib.interface.card_html import CSS, note, plain
 from lessonlib.interface.live import Root
-from lessonlib.marking.handin import BadFile, HandIn
+from lessonlib.marking.handin import HandIn
 from lessonlib.marking.store import Refused, Store, current_store
 
 POLL_SECONDS = 0.5  # how soon an answer given in another kernel reaches this one
@@ -29,6 +29,7 @@ class View(ABC):
         self._problems = widgets.HTML()
         self._error = ""
         self._state: object = None
+        self._showing = False
 
     @abstractmethod
     def show(self, work: HandIn) -> None:
@@ -42,14 +43,19 @@ class View(ABC):
         _start_polling()
         return self.root
 
-    def callback(self, action: Callable[[], None]) -> Callable[..., None]:
-        """Make a widget callback that runs alone, shows its error on the page, and then updates every view."""
+    def callback(self, action: Callable[[], None], typing: bool = False) -> Callable[..., None]:
+        """Make a widget callback that runs alone, shows its error on the page, and then updates every view.
+
+        After a keystroke the update is left to the next poll. A change made by `show` is not the student's doing.
+        """
 
         def run(*_event: object) -> None:
             with _lock:
-                self._error = ""
-                self._try(action)
-                refresh()
+                if not self._showing:
+                    self._error = ""
+                    self._try(action)
+                    if not typing:
+                        refresh()
 
         return run
 
@@ -61,13 +67,15 @@ class View(ABC):
     def update(self, work: HandIn, damaged: list[str]) -> None:
         if self._state != (work.student, work.attempts):
             self._state = (work.student, work.attempts)
+            self._showing = True
             self._try(lambda: self.show(work))
+            self._showing = False
         self._problems.value = self._error + _storage_problems(self.store, damaged, self._about)
 
     def _try(self, action: Callable[[], None]) -> None:
         try:
             action()
-        except (Refused, BadFile) as refusal:
+        except Refused as refusal:
             self._error = note("problem", "Not saved.", plain(str(refusal)))
         except Exception as error:
             self._error = note("problem", "Something went wrong.", plain(repr(error)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import ipywidgets as widgets
 
-from lessonlib.interface.card import title
+from lessonlib.interface.card_frame import title
 from lessonlib.interface.card_html import note, plain, prose
 from lessonlib.interface.card_view import View, row
 from lessonlib.interface.live import Live, MimeBundle, Root
@@ -48,25 +48,30 @@ class Panel(View):
         super().__init__()
         self.questions = questions
         self.summary, self.link, self.made, self.message = (widgets.HTML() for _ in range(4))
-        self.name = widgets.Text(description="Name or id", placeholder="needed for a hand-in", continuous_update=False)
-        self.name.observe(self.callback(lambda: self.store.set_student(self.name.value)), "value")
+        self.name = widgets.Text(description="Name or id", placeholder="needed for a hand-in")
+        self.name.observe(self.callback(self._rename), "value")
+        self._student = ""
         self.upload = widgets.FileUpload(description="Restore from a file", icon="", accept=".json", tooltip="")
-        self.upload.observe(self.callback(self._restore), "value")
-        self.open(
-            [self.summary, row(self.name, self.link, self.upload.add_class("ll-secondary")), self.made, self.message]
-        )
+        self.upload.add_class("ll-secondary").observe(self.callback(self._restore), "value")
+        self.open([self.summary, self.name, row(self.link, self.upload), self.made, self.message])
 
     def show(self, work: HandIn) -> None:
         warning = note("problem", "You are on Binder.", prose(f"{BINDER} {ADVICE}")) if on_binder() else ""
         heading = f'<p class="ll-title">{"Your progress" if self.questions else "Your answers"}</p>'
         self.summary.value = heading + warning + (_table(self.questions, work) if self.questions else "")
-        self.name.value = work.student
+        if work.student != self._student:  # It was entered elsewhere.
+            self.name.value = self._student = work.student
         self.link.value = _download_link(work)
         answered = _count(len({attempt.question for attempt in work.attempts}), "question")
         self.made.value = (
             f'<p class="ll-quiet">The download holds your work on {answered}, from every lesson. '
             f"It was made on {work.made:%d %b %Y at %H:%M:%S} UTC, and is remade whenever you answer.</p>"
         )
+
+    def _rename(self) -> None:
+        name = self.name.value.strip()
+        self.store.set_student(name)
+        self._student = name
 
     def _restore(self) -> None:
         for file in self.upload.value:
@@ -96,7 +101,7 @@ def _table(questions: list[Question], work: HandIn) -> str:
 
 def _download_link(work: HandIn) -> str:
     """The link holds the file itself, so it needs no server."""
-    name = "-".join(["answers", *re.findall(r"\w+", work.student), f"{work.made:%Y%m%d-%H%M%S}"])
+    name = "-".join(["answers", *re.findall(r"\w+", work.student[:40]), f"{work.made:%Y%m%d-%H%M%S}"])
     address = f"data:application/json;base64,{base64.b64encode(work.to_bytes()).decode()}"
     return f'<a class="ll-primary" download="{name}.json" href="{address}">Download my answers</a>'
 

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -89,31 +90,29 @@ def _mark_reading(question: Number | Formula, reading: Expression, given: Given)
     if isinstance(question, Number) and reading.operands and math.isfinite(values[0]):
         tex += " = " + Expression(f"{values[0]:.6g}").tex()
 
-    def matches(formula: str, tolerance: float | None = None) -> bool:
+    def matches(formula: str) -> bool:
         targets = [evaluate(formula, point) for point in points]
-        return all(
-            math.isclose(value, target, rel_tol=tolerance or _tolerance(question, tex, target), abs_tol=1e-12)
-            for value, target in zip(values, targets, strict=True)
-        )
+        return all(map(partial(_agree, question, "." in tex), values, targets))
 
     if matches(question.answer):
         return Mark("right", "", tex)
     for formula, feedback in question.mistakes.items():
         if matches(formula):
             return Mark("wrong", fill(feedback, given), tex, mistake=feedback)
-    if matches(question.answer, CLOSE):
-        return Mark("wrong", "That is close. Round only at the end, and keep at least three significant digits.", tex)
+    if "." in tex and np.allclose(values, [evaluate(question.answer, point) for point in points], rtol=CLOSE, atol=0):
+        return Mark("wrong", "That is close. Check your rounding, and round only at the end.", tex)
     return Mark("wrong", "Check that it was read as you meant it, then try again or take a hint.", tex)
 
 
-def _tolerance(question: Number | Formula, tex: str, target: float) -> float:
+def _agree(question: Number | Formula, has_decimals: bool, value: float, target: float) -> bool:
     """A formula with no decimals in it has to be exact. A number may be rounded or cut after its third digit."""
+    if math.isclose(value, target, rel_tol=EXACT, abs_tol=1e-14):
+        return True
     if isinstance(question, Formula):
-        return ROUNDED if "." in tex else EXACT
+        return has_decimals and math.isclose(value, target, rel_tol=ROUNDED)
     if question.exact or target == 0 or math.isinf(target):
-        return EXACT
-    third_digit = 10.0 ** (math.floor(math.log10(abs(target))) - 2)
-    return 0.98 * third_digit / abs(target)
+        return False
+    return bool(abs(value - target) < 0.999 * 10.0 ** (math.floor(math.log10(abs(target))) - 2))
 
 
 def _sample(question: Formula) -> list[Given]:

@@ -14,9 +14,12 @@ CONSTANTS = {"e": "e", "inf": "∞", "infty": "∞", "infinity": "∞", "∞": "
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
 REWRITES = [
-    (r"\\(?:left|right|[Bb]igg?[lr]?|displaystyle|q?quad)(?![a-z])|\\[,;:! ()\[\]]|[$`]", " "),
+    (r"\\(?:left|right|[Bb]igg?[lr]?|displaystyle|q?quad)(?![a-z])|\\[,;:! ()\[\]]|[$`~]", " "),
     (r"\\(?:mathrm|text|operatorname)\s*\{([^{}]*)\}", r"\1"),
-    (r"(?s)^.*(?:[=≈~]|\\approx)", ""),  # Only the last side of "λ = … ≈ …" is the answer.
+    (
+        r"(?si)^.*(?:[=≈≃≤]|\\leq?\b|approx(?:imately)?\.?|about)",
+        "",
+    ),  # Only the last side of "λ = … ≈ …" is the answer.
     (r"\b(?:np|numpy|math)\.|[.;]\s*$", ""),
     (r"\{,\}", ","),
     (r"\*\*", "^"),
@@ -32,12 +35,12 @@ REWRITES = [
     (r"\\[dt]?frac\s*(\w|\\[a-z]+)", r"\\frac{\1}"),
     (r"\\[dt]?frac", "§"),
     (r"(?i)log(2|10)(?=\s*\()", r"log_\1"),
-    (r"(?<=\d)[ _](?=\d{3}(?!\d))", ""),
+    (r"(?<![\w^.])(\d{1,3})[ _](\d{3})(?:[ _](\d{3}))?(?!\d)", r"\1\2\3"),
+    (r"\\sqrt\s*\[([^\]]*)\]\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"((\2)^(1/(\1)))"),
     (r"\\", " "),
 ]
 BRACKETS = str.maketrans("[]{}", "()()")
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-TOKEN = re.compile(rf"({NUMBER})|([^\W\d_]+|[√∞])(?:_(\([\w, ]*\)|[0-9]+|[^\W_]+)|_)?|(\S)")
 
 
 class Unreadable(ValueError):
@@ -72,8 +75,12 @@ def comma_readings(text: str) -> list[str]:
 
 def tokens(text: str, variables: Collection[str]) -> list[str]:
     """Split tidy text into numbers, operators, functions and the question's variables."""
+    # As in TeX, C_jn is C_j times n, unless the question has a variable with that longer subscript.
+    subscripts = [name.partition("_")[2] for name in variables if "_" in name]
+    subscript_pattern = "|".join([*sorted(subscripts, key=len, reverse=True), r"\([\w, ]*\)|[0-9]+|[^\W_]"])
+    pattern = rf"({NUMBER})|([^\W\d_]+|[√∞])(?:_({subscript_pattern}))?|(\S)"
     found: list[str] = []
-    for number, letters, subscript, symbol in TOKEN.findall(text):
+    for number, letters, subscript, symbol in re.findall(pattern, text):
         if number and found and re.fullmatch(NUMBER, found[-1]):
             raise Unreadable(f"An operator is missing between {found[-1]} and {number}.")
         if symbol and symbol not in "+-*/^(),§":
