@@ -91,9 +91,9 @@ def _describe(question: Coding, arguments: tuple[Any, ...], expected: Any, actua
 
 def _show(value: Any, indent: int) -> str:
     numbers = _numbers(value)
-    if numbers is None or isinstance(value, int):
+    if numbers is None:
         return repr(value)[:500]
-    return np.array2string(numbers, precision=6, suppress_small=True, separator=", ", prefix=" " * indent)
+    return np.array2string(numbers, formatter={"float": "{:.6g}".format}, separator=", ", prefix=" " * indent)
 
 
 def source_of(function: Function) -> str:

@@ -20,7 +20,7 @@ REWRITES = [
         r"(?si)^.*(?:[=≈≃≤]|\\leq?\b|approx(?:imately)?\.?|about)",
         "",
     ),  # Only the last side of "λ = … ≈ …" is the answer.
-    (r"\b(?:np|numpy|math)\.|[.;]\s*$", ""),
+    (r"\b(?:np|numpy|math)\.|(?<=lambda)_\b(?![({])|[.;]\s*$", ""),
     (r"\{,\}", ","),
     (r"\*\*", "^"),
     (r"\\(?:cdot|times)|[×·⋅∙∗]|(?<=\d)\s*x\s*(?=10\s*\^)", "*"),

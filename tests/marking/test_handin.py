@@ -1,0 +1,74 @@
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lessonlib.marking.handin import MAX_BYTES, MAX_TEXT, BadFile, parse
+
+REPOSITORY = Path(__file__).parents[2]
+SAMPLE = (REPOSITORY / "tests/data/answers-version-1.json").read_bytes()
+
+
+def altered(name, value):
+    data = json.loads(SAMPLE)
+    (data if name in data else data["attempts"][-1])[name] = value
+    return json.dumps(data).encode()
+
+
+def test_version_1_is_read_and_written_as_it_is_stored():
+    handin = parse(SAMPLE)
+    assert (handin.student, handin.made) == ("s1234567", datetime(2027, 1, 2, 10, 30, tzinfo=UTC))
+    assert [attempt.part for attempt in handin.attempts] == ["answer", "answer", "written", "code"]
+    assert json.loads(handin.to_bytes()) == json.loads(SAMPLE)
+
+
+def test_the_example_in_the_manual_is_valid():
+    example = (REPOSITORY / "docs/answers.md").read_text(encoding="utf-8").split("```json")[1].split("```")[0]
+    assert parse(example.encode()).attempts[0].text == "ln(4)/0.2"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_again_by_an_editor_is_the_same(encoding):
+    assert parse(SAMPLE.decode().replace("\n", "\r\n").encode(encoding)) == parse(SAMPLE)
+
+
+BAD_FILES = {
+    "damaged: it is empty": b"",
+    "damaged: Unterminated string": SAMPLE[:54],
+    "damaged: “time”": altered("time", "2027-01-02T09:00:00"),
+    "damaged: “made”": altered("made", "0001-01-01T00:00:00+23:00"),
+    "damaged: “given”": altered("given", {"M": float("nan")}),
+    "damaged: “text”": altered("text", 7),
+    "damaged: “part”": altered("attempts", [None]),
+    "damaged: “passed”": altered("passed", "yes"),
+    "foreign: it is not a": b'{"cells": [], "nbformat": 4}',
+    "foreign: it is not": b"%PDF-1.7\xff",
+    "foreign: it is": b"[" * 100_000,
+    "foreign: it has format version 2": altered("version", 2),
+    "oversized: “text”": altered("text", "x" * (MAX_TEXT + 1)),
+    "oversized: an answers file": SAMPLE + b" " * MAX_BYTES,
+}
+
+
+@pytest.mark.parametrize("reason", BAD_FILES)
+def test_a_bad_file_is_refused_with_its_reason(reason):
+    with pytest.raises(BadFile, match=f"^{reason}"):
+        parse(BAD_FILES[reason])
+
+
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(exclude_categories=()))
+VALUES = SCALARS | st.just(10**400) | st.lists(SCALARS, max_size=2) | st.dictionaries(st.text(), SCALARS, max_size=2)
+FIELDS = ["version", "student", "made", "attempts", "time", "question", "part", "text", "given", "passed"]
+
+
+@settings(max_examples=200)
+@given(st.builds(altered, st.sampled_from(FIELDS), VALUES))
+def test_any_value_in_any_field_is_refused_or_survives_a_round_trip(content):
+    handin = None
+    with suppress(BadFile):
+        handin = parse(content)
+    assert handin is None or parse(handin.to_bytes()) == handin
