@@ -1,6 +1,6 @@
 import numpy as np
 
-from lessonlib.marking.questions import Coding
+from lessonlib.marking.questions import Choice, Coding, Formula, Number, Prediction
 
 
 def specialist_update(weights: np.ndarray, losses: np.ndarray, rate: float) -> np.ndarray:
@@ -37,6 +37,87 @@ def _mean_loss(weights: np.ndarray, losses: np.ndarray) -> float:
 _AWAKE_ONLY = "The mean loss needs weights that sum to 1 over the *awake* experts."
 
 QUESTIONS = [
+    Prediction(
+        "predict-regret-in-sleep",
+        "The flu doctor has been better than you all winter, and now sleeps through the summer. What happens to your "
+        "regret to her meanwhile?",
+        right="It stays where it was in spring.",
+        wrong={
+            "It grows, since she makes no mistakes.": "That scores her sleep as perfect play. Those rounds count for "
+            "neither of you.",
+            "It shrinks, as her lead is forgotten.": "Nothing is forgotten. The sum just has no new terms.",
+        },
+        solution="The sum runs over her awake rounds only, so it is flat while she sleeps.",
+    ),
+    Number(
+        "centred-weight",
+        "Three experts have weights <<a>>, <<b>> and <<c>>. The first loses 0, the second loses 1, and the third "
+        r"sleeps. At $\lambda = <<λ>>$, what is the first expert's weight $w$ after the centred update?",
+        answer="a exp(λ b/(a+b))",
+        given={"a": [0.1, 0.4, 0.2], "b": [0.3, 0.1, 0.7], "c": [0.6, 0.5, 0.1], "λ": [1, 2, 0.5]},
+        mistakes={
+            "a": "You did not centre. This expert beat the mean loss, so its weight rises.",
+            "a exp(λ b)": "The shares must sum to 1 over the awake experts. Leave the sleeper out of the denominator.",
+            "a exp(λ/2)": "You centred at the plain average. The mean loss weights each awake expert by its share.",
+            "a exp(-λ b/(a+b))": "The sign is wrong: a loss below the mean raises a weight.",
+        },
+        hints=[
+            "Find the two awake experts' shares, and from them the mean loss.",
+            r"Multiply the weight by $e^{-\lambda(0 - \bar\ell_t)}$.",
+        ],
+        solution="The shares are <<a/(a+b)>> and <<b/(a+b)>>, so the mean loss is <<b/(a+b)>>. The new weight is "
+        r"$<<a>> \cdot e^{<<λ b/(a+b)>>} = <<a exp(λ b/(a+b))>>$.",
+    ),
+    Choice(
+        "why-centre",
+        r"Losses lie in $[0, 1]$. You drop the centring, and multiply each awake weight by $e^{-\lambda \ell_{t,j}}$. "
+        "Which part of the proof is lost?",
+        right=r"That $w_{n+1,j}$ equals $\pi_j e^{\lambda R_{n,j}}$",
+        wrong={
+            r"That $W_{n+1}$ is at most $e^{\lambda^2 n/8}$": "No weight can now grow, so the total is even at most 1.",
+            r"That $w_{n+1,j}$ is at most $W_{n+1}$": "One positive term is never more than the whole sum.",
+            r"That $q_t$ lies between 0 and 1": "It is still the awake part of the total, divided by the total.",
+        },
+        hints=["Write out the final weight of expert $j$. Does your own loss appear in it?"],
+        solution="Without centring, a weight records only its expert's losses, and not yours on the same rounds. The "
+        "total stays small, but that no longer limits the regret. Centring puts the regret in the exponent, and "
+        "Hoeffding's lemma shows that the total still grows slowly.",
+        write="Explain what centring achieves, and why lesson 4 could do without it.",
+        checklist=[
+            "You said that centring makes each weight record the regret on that expert's own rounds.",
+            "You said that the total stays under control whoever is awake.",
+            "You said that with everyone awake the common factor cancels from the shares.",
+        ],
+    ),
+    Number(
+        "regret-on-awake-rounds",
+        "You lose <<a>> in each of <<n>> rounds. A specialist is awake in <<k>> of them, and loses <<b>> each time. "
+        "What is your regret to it?",
+        answer="k (a - b)",
+        given={"a": [0.4, 0.2, 0.5], "b": [0.1, 0.7, 0.25], "n": [100, 500, 1000], "k": [20, 50, 40]},
+        mistakes={
+            "n a - k b": "You charged the sleeper zero while you paid for every round. Drop those rounds from both.",
+            "n (a - b)": "You counted rounds in which the specialist gave no advice.",
+            "k (b - a)": "Regret is your loss minus the expert's.",
+        },
+        hints=["Only the specialist's <<k>> rounds count, for both of you."],
+        solution=r"$<<k>> \times (<<a>> - <<b>>) = <<k (a - b)>>$.",
+    ),
+    Formula(
+        "shared-rate-cost",
+        r"Losses lie in $[0, 1]$. You tune $\lambda$ for $n$ rounds and an expert of complexity $C$. What bound does "
+        "that give an expert of complexity $9C$? Use $n$ and $C$.",
+        answer="5 sqrt(n C/2)",
+        variables={"n": (10, 1000), "C": (0.2, 5)},
+        mistakes={
+            "3 sqrt(n C/2)": r"That is its bound at its own best $\lambda$. The rule runs at the shared one.",
+            "9 sqrt(n C/2)": r"Only the term $C/\lambda$ is multiplied by 9. The other does not depend on the expert.",
+            "sqrt(n C/2)": "That is the first expert's bound. A smaller prior pays more.",
+        },
+        hints=[r"The temperature is $\sqrt{8C/n}$.", r"For the first expert, each of the two terms is $\sqrt{nC/8}$."],
+        solution=r"The terms are $9\sqrt{nC/8}$ and $\sqrt{nC/8}$, which sum to $5\sqrt{nC/2}$. Its own temperature, "
+        r"three times as large, would give $3\sqrt{nC/2}$. The ratio is $(3 + 1/3)/2$.",
+    ),
     Coding(
         "specialist-update",
         "Write `specialist_update(weights, losses, rate)` for one round. It takes the unnormalised weights $w_{t,j}$ "

@@ -1,0 +1,132 @@
+"""Each number and claim in lesson 06, at the settings that its text gives."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import lessonlib as ll
+from lessonlib import Status
+from lessonlib.lessons.sleeping_experts import (
+    DOCTORS,
+    MISTAKES,
+    SEASON,
+    SIX_ROUNDS,
+    TUNED,
+    TUNED_FOR_TWO,
+    awake_share,
+    by_hand,
+    clinic,
+    clinic_run,
+    mistakes,
+    proof,
+    shared_rate,
+)
+from sweeps import readings
+
+
+def rows(explorer, **settings):
+    return {title: cells for title, *cells in explorer.picture(**settings).table}
+
+
+def test_the_clinic_reads_as_printed():
+    table, poor_prior = rows(clinic), rows(clinic, mass=0.05)
+    assert (table["regret on those rounds"][:2], table["bound"]) == (["5.52", "−39.41"], ["16.65"] * 4)
+    assert (poor_prior["regret on those rounds"][0], poor_prior["bound"][0]) == ("13.31", "26.32")
+    assert all(clinic.picture(comparator=name).status is Status.GUARANTEED for name in DOCTORS)
+    assert approx(0.16651, abs=5e-6) == TUNED
+
+
+def test_sleep_is_flat_and_the_newcomer_costs_a_step():
+    run = clinic_run()
+    weights = np.exp(run.log_unnormalised_weights)
+    assert not np.diff(weights, axis=0)[~run.awake].any()
+    assert not np.diff(run.regret, axis=0)[~run.awake[1:]].any()
+    assert weights[:221, 3] == approx(0.25)
+    assert run.regret[229, 0] - run.regret[219, 0] > 1.5
+
+
+def test_the_bound_follows_the_range_and_not_the_availability():
+    one, two = (clinic_run(B=B).guarantee("range").bound[:, 0] - np.log(4) / TUNED for B in (1, 2))
+    assert two == approx(4 * one)
+    tables = [rows(clinic, season=season) for season in SEASON.stops]
+    assert {table["bound"][0] for table in tables} == {"16.65"}
+    assert len({table["regret on those rounds"][0] for table in tables}) > 15
+
+
+def test_the_rounds_by_hand():
+    assert rows(by_hand)["factor on the weight"] == ["1.6487", "0.6065", "1.0000"]
+    assert readings(by_hand)["total W after"] == "1.0851"
+    second = rows(by_hand, t=2)
+    assert (second["weight w before"][::2], second["share p among the awake"][0]) == (["0.5496", "0.3333"], "0.6225")
+    assert all(rows(by_hand, t=t)["factor on the weight"] == ["1.0000"] * 3 for t in (3, 4))
+
+
+def test_the_table_follows_the_update_as_the_lesson_writes_it():
+    weights = np.full(3, 1 / 3)
+    for t, losses in enumerate(np.array(SIX_ROUNDS), 1):
+        awake = ~np.isnan(losses)
+        weights[awake] *= np.exp(np.average(losses[awake], weights=weights[awake]) - losses[awake])
+        table = rows(by_hand, t=t)
+        assert table["weight w after"] == [f"{weight:.4f}" for weight in weights]
+        assert [float(cell.replace("−", "-")) for cell in table["regret R so far"]] == approx(
+            np.log(3 * weights), abs=1e-4
+        )
+
+
+def test_slack_in_the_proof():
+    assert clinic_run().losses[0, :2].sum() == 1
+    assert list(readings(proof, t=1).values()) == ["0.5000", "1.00173", "1.00174", "1.00347"]
+    assert list(readings(proof, t=140).values()) == ["0.0201", "1.00000", "1.00007", "1.00347"]
+    assert clinic_run().awake[139].tolist() == [False, True, False, False]
+    assert "0.6266 ≤ the total 1.0904 ≤ the ceiling 4.0000" in proof.picture(t=400).verdict
+
+
+@pytest.mark.parametrize("rate", proof.controls["rate"].stops)
+def test_each_step_of_the_proof_holds(rate):
+    run = clinic_run(rate)
+    q = awake_share(run)
+    assert (np.exp(np.diff(run.log_total_weight)) <= 1 - q + q * np.exp(rate**2 / 8) + 1e-12).all()
+    ceiling, total, own = (line.y for line in proof.picture(rate=rate).panels[1].marks[:3])
+    assert (own < total).all() and (total <= ceiling + 1e-12).all()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "on", "off"),
+    [("charge zero", "219.3", "−50.7"), ("weigh a sleeper", "413.2", "−41"), ("no centring", "490.9", "9.56")],
+)
+def test_each_mistake_breaks_the_bound_at_every_temperature(mistake, on, off):
+    assert list(readings(mistakes, mistake=mistake).values()) == [on, off, "18.62"]
+    for rate in mistakes.controls["rate"].stops:
+        assert mistakes.picture(mistake=mistake, rate=rate).status is Status.EXCEEDED
+        assert mistakes.picture(mistake=mistake, rate=rate, switch="off").status is Status.GUARANTEED
+
+
+def test_the_mistakes_grow_with_time():
+    assert approx(0.07447, abs=5e-6) == TUNED_FOR_TWO
+    for make in MISTAKES.values():
+        _, j, wrong = make(TUNED_FOR_TWO)
+        assert wrong.regret[999, j] - wrong.regret[599, j] > 0.2 * 400 - 5
+    uncentred = ll.hedge(ll.sequences.hard_rounds_alone(), TUNED_FOR_TWO, centre="none")
+    assert (uncentred.weights[500:, 1] > 0.5).all()
+
+
+def test_what_a_shared_rate_costs():
+    assert "1.00 times the least it could be, and the generalist's 2.16" in shared_rate.picture(rate=0.06).verdict
+    assert "2.31 times the least it could be, and the generalist's 1.00" in shared_rate.picture(rate=0.25).verdict
+    assert clinic_run(mass=0.85).prior == approx([0.85, 0.05, 0.05, 0.05])
+    assert ll.bounds.bounded_range(1 / 4, 2 * TUNED, 400, 1) == approx(1.25 * np.sqrt(400 * np.log(4) / 2))
+
+
+def test_what_moves_the_bound_curves():
+    def marks(**settings):
+        return shared_rate.picture(**settings).panels[0].marks
+
+    assert marks(mass=0.25)[1].y == approx(marks(mass=0.25)[4].y)
+    for best in 2, 5:
+        assert (marks(B=2)[best].x, marks(B=2)[best].y) == approx((marks()[best].x / 2, marks()[best].y * 2))
+    assert marks(season=80)[1].y == approx(marks()[1].y)
+    assert rows(shared_rate, season=80)["regret at the shared λ"] != rows(shared_rate)["regret at the shared λ"]
+
+
+def test_the_millionth_expert_has_a_useful_bound():
+    assert ll.bounds.bounded_range(1 / (10**6 * (10**6 + 1)), TUNED, 400, 1) < 200
