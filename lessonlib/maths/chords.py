@@ -13,7 +13,8 @@ from lessonlib.maths.losses import LogLoss, Loss
 CELLS, END_CELLS, END_SHARE = 1000, 200, 0.004  # the ends get grids of their own, since constants fail there first
 FLOOR = 1e-13  # a gap smaller than this share of the losses is put down to rounding
 MARGIN = 10  # so is a gap within this many times the noise measured in the loss
-PROBE = np.arange(9) * math.sqrt(2) * 1e-6  # shares of the domain; irrational, so that round inputs hide no noise
+# Noise is measured at several steps, as shares of the domain. They are irrational, since round inputs can hide it.
+STEPS = math.sqrt(2) * np.array([1e-6, 1e-5, 1e-4, 1e-3])
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _domain(loss: object, low: float | None, high: float | None) -> tuple[float,
     low, high = float(usual[0] if low is None else low), float(usual[1] if high is None else high)
     if not 0 < high - low < math.inf:
         raise ValueError(f"the domain needs finite ends with low < high, not [{low}, {high}]")
-    if math.ulp(max(-low, high)) > PROBE[1] * (high - low):
+    if math.ulp(max(-low, high)) > STEPS[0] * (high - low):
         raise ValueError(f"the domain [{low}, {high}] holds too few floating-point numbers: shift it towards 0")
     return low, high
 
@@ -108,17 +109,19 @@ class _Curve:
         """The largest of the candidates' gaps that rounding cannot explain."""
         whole, end = np.linspace(self.low, self.high, CELLS + 1), END_SHARE * (self.high - self.low)
         ends = np.linspace([self.low, self.high - end], [self.low + end, self.high], END_CELLS + 1).T
-        # Kinks and jumps are few, so the median passes over them.
-        typical = float(np.median(_noise(self(whole))))
         candidates = [chord for grid in (whole, *ends) for chord in _worst_chords(grid, self(grid), alpha)]
         for gap, u, v in sorted(candidates, reverse=True):
-            if gap > MARGIN * max(typical, *map(self._noise_near, (u, (u + v) / 2, v))):
+            if all(gap > MARGIN * self._noise(at, step) for step in STEPS for at in (u, (u + v) / 2, v)):
                 return Violation(alpha, self.y, u, v, gap)
         return None
 
-    def _noise_near(self, u: float) -> float:
-        inwards = math.copysign(self.high - self.low, (self.low + self.high) / 2 - u)
-        return float(_noise(self(u + inwards * PROBE)).max())
+    def _noise(self, u: float, step: float) -> float:
+        """The rounding error near u. Sixth differences cancel a smooth curve, and their median passes over a kink."""
+        inwards = math.copysign(step * (self.high - self.low), (self.low + self.high) / 2 - u)
+        with np.errstate(all="ignore"):
+            differences = np.abs(np.diff(self(u + inwards * np.arange(25)), 6))
+        finite = differences[np.isfinite(differences)]
+        return float(np.median(finite)) if finite.size else 0
 
 
 def _worst_chords(grid: Array, losses: Array, alpha: float) -> Iterator[tuple[float, float, float]]:
@@ -133,12 +136,6 @@ def _worst_chords(grid: Array, losses: Array, alpha: float) -> Iterator[tuple[fl
         if real.any():
             at = np.where(real, gaps, 0).argmax()
             yield float(gaps[at]), float(grid[at]), float(grid[at + 2 * k])
-
-
-def _noise(losses: Array) -> Array:
-    """Fourth differences at evenly spaced forecasts: a smooth curve cancels, and its rounding errors remain."""
-    with np.errstate(all="ignore"):
-        return np.nan_to_num(np.abs(np.diff(losses, 4)), posinf=0)
 
 
 def _value(loss: Callable[[float, float], Any], y: float, u: float) -> float:

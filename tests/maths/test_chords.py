@@ -99,6 +99,8 @@ def test_every_chord_returned_violates_in_exact_arithmetic(seed):
         (lambda y, u: -math.log(math.exp(-squared(y, u))), 1 / 20_000, {"high": 100}),
         (logistic, math.exp(-40), {"low": -40, "high": 40, "outcomes": [-1, 1]}),
         (logistic, 1, {"low": 0, "high": 40, "outcomes": [1]}),
+        (lambda y, u: (np.float32(y) - np.float32(u)) ** 2, 0.5, {"low": 3000, "high": 3001}),
+        (lambda y, u: -math.log(1 - 1 / (1 + math.exp(-u))), math.exp(-29), {"low": -29, "high": 29, "outcomes": 0}),
         (lambda y, u: 7, 1e6, {}),
     ],
 )
