@@ -143,10 +143,10 @@ def test_no_sequence_beats_the_strong_attack_or_crosses_the_bound():
         assert most_regret(rate) < log(2) / rate + rate * GAME / 8
 
 
-def test_the_two_costs_approach_the_two_terms():
-    rate = 0.01
-    assert np.sum(1 / (1 + np.exp(rate * np.arange(5000)))) == approx(log(2) / rate, rel=0.01)
-    assert 1 / (1 + exp(-rate)) - 1 / 2 == approx(rate / 4, rel=0.01)
+@pytest.mark.parametrize("rate", [0.01, 0.5])
+def test_the_two_costs_approach_the_two_terms(rate):
+    assert np.sum(1 / (1 + np.exp(rate * np.arange(1000)))) == approx(log(2) / rate + 1 / 4, abs=0.011)
+    assert 1 / (1 + exp(-rate)) - 1 / 2 == approx(rate / 4, rel=0.021)
 
 
 def test_coin_tosses_force_regret_on_everyone():
