@@ -18,14 +18,21 @@ Values = Mapping[str, Any]
 
 
 class Explorer(Live):
-    """Each preset gives the values that differ from the defaults. `draw` must depend on its arguments alone."""
+    """Each preset gives the values that differ from the defaults. `draw` must depend on its arguments alone.
+
+    With `ahead=False`, for slow pictures, a frame is made only when the student asks for it.
+    """
 
     def __init__(
-        self, draw: Callable[..., Picture], controls: Mapping[str, Control], presets: Mapping[str, Values]
+        self,
+        draw: Callable[..., Picture],
+        controls: Mapping[str, Control],
+        presets: Mapping[str, Values],
+        ahead: bool = True,
     ) -> None:
         if not any(control.tracks for control in controls.values()):
             raise ValueError("An explorer needs at least one slider or choice.")
-        self.draw, self.controls = draw, controls
+        self.draw, self.controls, self.ahead = draw, controls, ahead
         self.defaults = {name: control.default for name, control in controls.items()}
         self.presets = {label: self.values(**changes) for label, changes in presets.items()}
 
@@ -113,7 +120,7 @@ class View:
 
     def _show(self) -> None:
         self._move_selectors()
-        self.book.turn()
+        self.book.turn(self.explorer.ahead)
 
     def _move_selectors(self) -> None:
         self._following = True

@@ -42,12 +42,13 @@ class Flipbook:
         """Forget every frame. The next `turn` replaces them on the page."""
         self.active, self._render, self._pages = active, render, {}
 
-    def turn(self) -> None:
-        """Make sure that the frame for the current stop is on the page, then go on making others."""
+    def turn(self, ahead: bool = True) -> None:
+        """Make sure that the frame for the current stop is on the page; with `ahead`, go on to make others."""
         if (stop := self._selectors[self.active].index) not in self._pages:
             self._make(stop)
             self._bind()
-        self._ask_for_receipt()
+        if ahead:
+            self._ask_for_receipt()
 
     def _make_ahead(self) -> None:
         with lock:
