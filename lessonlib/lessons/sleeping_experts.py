@@ -17,7 +17,7 @@ from lessonlib.maths.sequences import ASLEEP
 
 ROUNDS, DOCTORS = 400, ("flu doctor", "generalist", "allergist", "newcomer")
 TUNED = float(ll.bounds.range_optimal_rate(1 / 4, ROUNDS, 1))
-RATE = Slider("temperature λ", log_stops(0.02, 2), TUNED, {TUNED: "tuned"})
+RATE = Slider("temperature λ", log_stops(0.02, 2), TUNED)
 SEASON = Slider("flu doctor awake, %", even_stops(0, 100, 5), 30)
 
 
@@ -207,8 +207,8 @@ def mistakes(rate: float, mistake: str, switch: str) -> Picture:
         [panels.awake_panel(run), panels.regret_panel(run, shown, j)],
         panels.verdict(run, shown, j),
         {
-            "with the mistake": number(wrong.regret[-1, j], 4),
-            "without it": number(run.regret[-1, j], 3),
+            "regret with the mistake": number(wrong.regret[-1, j], 4),
+            "regret without it": number(run.regret[-1, j], 3),
             "bound": number(shown.bound[-1, j], 4),
         },
         shown.status,

@@ -78,10 +78,10 @@ def centrings(asleep: int, latecomer: str, scored: str) -> Picture:
         panels.with_marks(replace(panels.regret_panel(run, claim, j, axis), title=f'"{run.centre}"'), waking)
         for run, claim in zip(runs, claims, strict=True)
     ]
-    states = "; ".join(f'with "{centre}", {claim.status}' for centre, claim in zip(CENTRES, claims, strict=True))
+    states = " ".join(f'With "{centre}" it is {claim.status}.' for centre, claim in zip(CENTRES, claims, strict=True))
     return Picture(
         drawn,
-        f"The {claims[0].name} bound is: {states}.",
+        f"This is the {claims[0].name} bound. {states}",
         table=[
             ["centre", *CENTRES],
             row("expert 3's share on waking", (run.weights[asleep, 2] for run in runs), 5),

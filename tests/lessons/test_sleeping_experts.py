@@ -10,7 +10,6 @@ from lessonlib.lessons.sleeping_experts import (
     DOCTORS,
     MISTAKES,
     SEASON,
-    SIX_ROUNDS,
     TUNED,
     TUNED_FOR_TWO,
     awake_share,
@@ -62,8 +61,9 @@ def test_the_rounds_by_hand():
 
 
 def test_the_table_follows_the_update_as_the_lesson_writes_it():
+    by_expert = [[0, 1, np.nan, 1, 1, np.nan], [1, np.nan, 1, 1, 0, 0], [np.nan, 0, np.nan, np.nan, 0.5, 1]]
     weights = np.full(3, 1 / 3)
-    for t, losses in enumerate(np.array(SIX_ROUNDS), 1):
+    for t, losses in enumerate(np.transpose(by_expert), 1):
         awake = ~np.isnan(losses)
         weights[awake] *= np.exp(np.average(losses[awake], weights=weights[awake]) - losses[awake])
         table = rows(by_hand, t=t)

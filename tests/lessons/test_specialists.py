@@ -10,6 +10,7 @@ import lessonlib as ll
 from lessonlib.lessons.sleeping_experts import clinic_run
 from lessonlib.lessons.specialists import (
     CENTRES,
+    LATECOMERS,
     SQUARED,
     centrings,
     endless,
@@ -58,6 +59,14 @@ def test_where_the_centrings_part():
     assert cells(latecomer="wrong")[2][1] == "2.20 ✓"
     _, regrets, bounds = cells(scored="the mean loss", asleep=400)
     assert (regrets[0], bounds[2]) == ("26.38", "14.70 ✓")
+
+
+def test_a_bound_marked_as_exceeded_is_seen_to_be():
+    for settings in product(centrings.controls["asleep"].stops, LATECOMERS, centrings.controls["scored"].options):
+        for panel in centrings.draw(*settings).panels:
+            bound, regret, _ = panel.marks
+            assert bound.label.endswith("✗") == (regret.y > bound.y).any(), settings
+            assert panel.y.low <= regret.y.min() <= regret.y.max() <= panel.y.high, settings
 
 
 def test_both_failures_grow_in_step_with_the_sleep():

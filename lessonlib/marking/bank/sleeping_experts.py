@@ -81,7 +81,8 @@ QUESTIONS = [
         hints=["Write out the final weight of expert $j$. Does your own loss appear in it?"],
         solution="Without centring, a weight records only its expert's losses, and not yours on the same rounds. The "
         "total stays small, but that no longer limits the regret. Centring puts the regret in the exponent, and "
-        "Hoeffding's lemma shows that the total still grows slowly.",
+        "Hoeffding's lemma shows that the total still grows slowly, whoever is awake. In lesson 4 everyone faced "
+        "the same rounds, so the centring was a common factor and cancelled from the shares.",
         write="Explain what centring achieves, and why lesson 4 could do without it.",
         checklist=[
             "You said that centring makes each weight record the regret on that expert's own rounds.",

@@ -16,7 +16,7 @@ QUESTIONS = [
     Number(
         "own-rounds-bound",
         "One of <<M>> experts, under a uniform prior, is awake in <<k>> of <<n>> rounds. Losses lie in $[0, 1]$, and "
-        r"you centre at the mix loss with $\lambda = <<λ>>$. What is the bound on your mean loss's regret to it?",
+        r"you centre at the mix loss with $\lambda = <<λ>>$. You pay the mean loss. What is the regret bound?",
         answer="ln(M)/λ + λ k/8",
         given={"M": [10, 4, 50], "k": [80, 200, 40], "n": [2000, 1000, 5000], "λ": [0.5, 0.2, 1]},
         mistakes={
