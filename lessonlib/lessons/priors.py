@@ -45,7 +45,7 @@ def who_pays(prior: Sequence[float]) -> Picture:
         Points(NUMBERS, run.regret[-1], theme.FORECASTER, "final regret"),
     ]
     payers = ", ".join(name for name, mass in zip(NAMES, prior, strict=True) if mass < 1 / EXPERTS)
-    sentence = f"a uniform prior bounds every regret by {number(uniform)}. This one gives a larger bound to {payers or 'nobody'}."
+    sentence = f"the bound is above {number(uniform)}, its value under a uniform prior, for {payers or 'nobody'}."
     alt = f"The four bounds are {', '.join(number(bound, 3) for bound in bounds)}."
     return Picture(
         [Panel("Four bounds from one prior", COLUMNS, Axis("regret", -16, 16), marks, alt), panels.weights_panel(run)],

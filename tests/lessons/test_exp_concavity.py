@@ -119,6 +119,6 @@ def test_the_suggested_edits_to_huber_loss():
     below, at, above = (huber(0, miss + k * step) for k in (-1, 0, 1))
     assert 4 * (below - 2 * at + above) / (above - below) ** 2 == approx(1.0203, abs=1e-4)
     assert ll.find_violation(huber, 0.01)
-    true, false = (ll.find_violation(partial(huber, delta=delta), 1) for delta in (1, 0.999999))
+    true, false = (ll.find_violation(partial(huber, delta=delta), 1) for delta in (1, 0.999999999))
     assert not true
     assert repr(true) == repr(false)

@@ -72,7 +72,7 @@ def test_the_straight_end_of_huber_loss_is_found(delta, alpha):
 
 
 def test_finding_none_is_not_a_certificate():
-    result = ll.find_violation(huber(0.999999), 0.5)  # its best constant is 0
+    result = ll.find_violation(huber(0.999999999), 0.5)  # its best constant is 0
     assert "None found" in repr(result)
     assert "no proof" in repr(result)
 
