@@ -7,20 +7,19 @@ import numpy as np
 
 from lessonlib.maths import bounds, hypotheses
 from lessonlib.maths.arrays import Array, rounds, totals_before
-from lessonlib.maths.game import (
-    ForecastGame,
-    Game,
+from lessonlib.maths.game import ForecastGame, Game
+from lessonlib.maths.guarantee import Guarantee
+from lessonlib.maths.inputs import (
     checked_prior,
     checked_range,
     checked_schedule,
     either_game,
     require_every_loss,
 )
-from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.recurrence import settle
 from lessonlib.maths.run import Run
-from lessonlib.maths.weights import Weights, as_factor, starting_totals, weigh
+from lessonlib.maths.weights import as_factor, weigh, weigh_history
 
 
 def follow_the_leader(
@@ -30,7 +29,7 @@ def follow_the_leader(
     game = either_game(table, outcomes, loss, names)
     require_every_loss(game, "follow the leader")
     prior, rates = checked_prior(None, game.names), np.full(len(game.table), np.inf)
-    return Run("Follow the leader", game, prior, rates, _reweighed(game, prior, rates), lambda run: ())
+    return Run("Follow the leader", game, prior, rates, weigh_history(prior, rates, game.excess), lambda run: ())
 
 
 def decreasing_rate(
@@ -53,9 +52,10 @@ def decreasing_rate(
     prior = checked_prior(prior, game.names)
     rates = _anytime_rates(game, B) if rates is None else checked_schedule("rates", rates, len(game.table))
     if incremental:
-        weights = weigh(prior, 1.0, totals_before(rates[:, None] * game.excess, starting_totals(prior)))
+        weights = weigh_history(prior, 1.0, rates[:, None] * game.excess)
         return Run("Incremental update", game, prior, rates, weights, lambda run: ())
-    return Run("Decreasing rate", game, prior, rates, _reweighed(game, prior, rates), lambda run: [_anytime(run, B)])
+    weights = weigh_history(prior, rates, game.excess)
+    return Run("Decreasing rate", game, prior, rates, weights, lambda run: [_anytime(run, B)])
 
 
 def adahedge(table: Any, outcomes: Any = None, loss: Loss | None = None, *, names: Sequence[str] | None = None) -> Run:
@@ -64,11 +64,7 @@ def adahedge(table: Any, outcomes: Any = None, loss: Loss | None = None, *, name
     require_every_loss(game, "AdaHedge")
     prior = checked_prior(None, game.names)
     rates = _adahedge_rates(game, prior)
-    return Run("AdaHedge", game, prior, rates, _reweighed(game, prior, rates), _adahedge_theorems)
-
-
-def _reweighed(game: Game, prior: Array, rates: Array) -> Weights:
-    return weigh(prior, as_factor(rates)[:, None], totals_before(game.excess, starting_totals(prior)))
+    return Run("AdaHedge", game, prior, rates, weigh_history(prior, rates, game.excess), _adahedge_theorems)
 
 
 def _anytime_rates(game: Game, B: float | None) -> Array:
@@ -94,7 +90,7 @@ def _adahedge_rates(game: Game, prior: Array) -> Array:
 
     def improve(window: slice, gaps: Array) -> Array:
         rates, excess = as_factor(rate_at(np.maximum.accumulate(gaps))), game.excess[window]
-        weights = weigh(prior, rates[:, None], totals[window])
+        weights = weigh(prior, rates, totals[window])
         return totals_before(np.maximum(weights.average(excess) - weights.mix_loss(excess, rates), 0), gaps[0])
 
     return rate_at(settle(improve, *totals.shape))

@@ -48,6 +48,11 @@ class Loss:
         """L(y, u), where u is the weighted average of the forecasts."""
         return self(y, u)
 
+    def last_digit(self, y: Array, u: Array) -> Any:
+        """How much `of_average` changes with the last digit of the average."""
+        inwards = np.where(u < (self.low + self.high) / 2, self.high, self.low)
+        return self(y, np.nextafter(u, inwards)) - self(y, u)
+
 
 class LogLoss(Loss):
     """Log loss, whose outcomes reach 0 and 1 even where its forecasts do not."""
@@ -63,6 +68,9 @@ class LogLoss(Loss):
             log_no = log_sum_exp(weights.log + np.log1p(-forecasts))
         return self.scale * _cross_entropy(y, log_yes, log_no)
 
+    def last_digit(self, y: Array, u: Array) -> Any:
+        return np.full_like(u, 1e-15 * self.scale)
+
 
 def power(p: float, low: float = 0, high: float = 1) -> Loss:
     """|y − u|^p for p ≥ 1. On an interval of width D its range is D^p and its constant (1 − 1/p)/D^p."""
@@ -72,7 +80,7 @@ def power(p: float, low: float = 0, high: float = 1) -> Loss:
         raise ValueError(f"the domain needs finite ends with low < high, not [{low}, {high}]")
     span = float(high - low) ** p
     name = {1.0: "absolute loss", 2.0: "squared loss"}.get(p, f"|y − u|^{p:.4g}")
-    formula = (lambda y, u: (y - u) ** 2) if p == 2 else (lambda y, u: np.abs(y - u) ** p)
+    formula = (lambda y, u: (y - u) ** 2) if p == 2 else (lambda y, u: abs(y - u) ** p)
     return Loss(name, formula, alpha=(p - 1) / p / span, range=span, low=float(low), high=float(high))
 
 

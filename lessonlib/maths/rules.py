@@ -1,26 +1,26 @@
 """Exponential weights at a fixed temperature, with or without sleepers."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from lessonlib.maths import bounds, hypotheses
-from lessonlib.maths.arrays import first, rounds, totals_before
-from lessonlib.maths.game import (
-    ForecastGame,
-    Game,
+from lessonlib.maths.arrays import first, rounds
+from lessonlib.maths.game import ForecastGame, Game
+from lessonlib.maths.guarantee import Guarantee
+from lessonlib.maths.inputs import (
     checked_prior,
     checked_range,
     checked_size,
     forecast_game,
     loss_game,
 )
-from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.run import Run
 from lessonlib.maths.sleeping import sleeping_weights
-from lessonlib.maths.weights import Weights, as_factor, starting_totals, weigh
+from lessonlib.maths.weights import Weights, as_factor, weigh_history
 
 
 def aggregate(
@@ -68,14 +68,14 @@ def play(game: Game, rate: float, prior: Any, centre: str, B: float | None = Non
         if game.has_sleepers:
             weights = sleeping_weights(game, prior, as_factor(rate), centre)
         else:  # the centre is common to everyone, and cancels
-            weights = weigh(prior, as_factor(rate), totals_before(game.excess, starting_totals(prior)))
+            weights = weigh_history(prior, rate, game.excess)
     _require_defined(weights)
     rates = np.full(len(game.table), rate)
     return Run("Exponential weights", game, prior, rates, weights, lambda run: _theorems(run, B), centre)
 
 
 def _require_defined(weights: Weights) -> None:
-    if at := first(np.isnan(weights.p.sum(axis=1))):
+    if math.isnan(weights.p.max()) and (at := first(np.isnan(weights.p))):
         cause = "zero priors or infinite losses have ruled out every awake expert"
         raise ValueError(f"the weights are undefined in round {at[0] + 1}: {cause}")
 

@@ -140,12 +140,11 @@ class Run:
         """(n, 1): how far rounding may have moved the regret. It grows with the run, as the error of a sum does."""
         game = self.game
         with np.errstate(invalid="ignore"):
-            error = TOLERANCE * np.abs(self.own_excess)
-            if isinstance(game, ForecastGame):  # far from zero, a prediction has few digits left for the loss
-                nudged = np.nextafter(self.predictions, (game.loss.low + game.loss.high) / 2)
-                jitter = np.abs(game.loss(game.outcomes, nudged) - game.loss(game.outcomes, self.predictions))
-                error += TOLERANCE * np.abs(game.floor) + len(self.names) * jitter
-        return np.where(np.isfinite(error), error, 0).cumsum()[:, None]
+            errors = [TOLERANCE * self.own_excess]
+            if isinstance(game, ForecastGame):  # far from zero, a float has few digits left for differences
+                last_digit = game.loss.last_digit(game.outcomes, self.predictions)
+                errors += [4 * np.spacing(game.floor), len(self.names) * last_digit]
+        return np.where(np.isfinite(errors), np.abs(errors), 0).sum(axis=0).cumsum()[:, None]
 
     def __repr__(self) -> str:
         return summary.as_text(self)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lessonlib.maths.arrays import MANY_EXPERTS, Array
+from lessonlib.maths.arrays import MANY_EXPERTS, Array, totals_before
 from lessonlib.maths.game import ForecastGame, Game
 from lessonlib.maths.recurrence import settle
 from lessonlib.maths.weights import Weights, starting_totals, weigh
@@ -16,14 +16,20 @@ def sleeping_weights(game: Game, prior: Array, rate: float, centre: str) -> Weig
 
 
 def _round_by_round(game: Game, prior: Array, rate: float, centre: str) -> Weights:
-    result = Weights(np.zeros(game.table.shape), prior, rate, np.full(game.table.shape, np.inf))
-    totals = starting_totals(prior)
-    for t, (is_awake, excess) in enumerate(zip(game.awake, game.excess, strict=True)):
+    p, centres, start = np.zeros(game.table.shape), np.empty(len(game.table)), starting_totals(prior)
+    totals = start.copy()
+    for t, (row, is_awake, excess) in enumerate(zip(p, game.awake, game.excess, strict=True)):
         awake = is_awake.nonzero()[0]
-        weights, excess = weigh(prior[awake], rate, totals[awake]), excess[awake]
-        result.p[t][awake], result.totals[t][awake] = weights.p, weights.totals
-        totals[awake] = weights.totals + (excess - _centre(centre, game, (t, awake), weights, excess))
-    return result
+        before, excess = totals[awake], excess[awake]
+        weights = weigh(prior[awake], rate, before)
+        centres[t] = c = _centre(centre, game, (t, awake), weights, excess)
+        row[awake], totals[awake] = weights.p, before + (excess - c)
+
+    def every_total() -> Array:
+        steps = np.where(game.awake, game.excess - centres[:, None], 0)
+        return np.where(game.awake, totals_before(steps, start), np.inf)
+
+    return Weights(p, prior, rate, every_total)
 
 
 def _in_sweeps(game: Game, prior: Array, rate: float, centre: str) -> Weights:

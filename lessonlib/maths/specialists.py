@@ -8,8 +8,9 @@ import numpy as np
 
 from lessonlib.maths import bounds, hypotheses
 from lessonlib.maths.arrays import Array, rounds
-from lessonlib.maths.game import (
-    ForecastGame,
+from lessonlib.maths.game import ForecastGame
+from lessonlib.maths.guarantee import Guarantee
+from lessonlib.maths.inputs import (
     checked_prior,
     checked_schedule,
     checked_size,
@@ -18,7 +19,6 @@ from lessonlib.maths.game import (
     loss_game,
     require_every_loss,
 )
-from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.rules import play
 from lessonlib.maths.run import Run

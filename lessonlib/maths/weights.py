@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from lessonlib.maths.arrays import Array
+from lessonlib.maths.arrays import Array, totals_before
 
 
 @dataclass(eq=False)
 class Weights:
-    """The weights of one round or of many. The totals are kept, so a weight that underflows is not lost."""
+    """The weights of one round or of many. Their logarithms come from the totals, and only when asked for."""
 
     p: Array
     prior: Array
     rate: Any
-    totals: Array
+    totals: Callable[[], Array]
 
     @cached_property
     def log(self) -> Array:
         """ln p, exact even where p has underflowed to 0."""
         with np.errstate(divide="ignore", over="ignore"):
-            scores = np.log(self.prior) + _exponents(self.rate, self.totals)
+            scores = np.log(self.prior) + _exponents(self.rate, self.totals())
         return np.asarray(scores - log_sum_exp(scores)[..., None])
 
     def average(self, values: Array) -> Any:
@@ -41,7 +42,7 @@ class Weights:
 
     def mix_loss(self, losses: Array, rate: Any) -> Any:
         """−(1/λ) ln Σ p·exp(−λℓ), for losses ≥ 0."""
-        exponents = np.asarray(-rate)[..., None] * losses
+        exponents = (losses.T * -rate).T
         drop = self.average(np.expm1(exponents))
         # log1p keeps the digits at a tiny rate; log space keeps them at a huge one.
         log_sum, steep = np.log1p(np.maximum(drop, -0.99)), drop < -0.99
@@ -51,12 +52,18 @@ class Weights:
 
 
 def weigh(prior: Array, rate: Any, totals: Array) -> Weights:
-    """`rate` is one λ, or a column with one for each round. A sleeper or a zero prior needs an infinite total."""
-    p = _exponents(rate, totals)
-    np.exp(p, out=p)
-    p *= prior
-    p /= np.add.reduce(p, axis=-1, keepdims=True)
-    return Weights(p, prior, rate, totals)
+    """`rate` is one λ, or one for each round. A sleeper or a zero prior needs an infinite total."""
+    return Weights(_normalised(prior, _exponents(rate, totals)), prior, rate, lambda: totals)
+
+
+def weigh_history(prior: Array, rate: Any, losses: Array) -> Weights:
+    """The weights before each round, when everyone is awake: the totals are just cumulative losses."""
+
+    def totals() -> Array:
+        return totals_before(losses, starting_totals(prior))
+
+    rate, scratch = as_factor(rate), totals()
+    return Weights(_normalised(prior, _exponents(rate, scratch, out=scratch)), prior, rate, totals)
 
 
 def starting_totals(prior: Array) -> Array:
@@ -66,7 +73,7 @@ def starting_totals(prior: Array) -> Array:
 
 def as_factor(rate: Any) -> Any:
     """The rate, with 0 and ∞ moved just inside the reals: formulas then give their limits, and never 0·∞."""
-    return np.minimum(np.maximum(rate, 1e-200), 1e200)
+    return min(max(rate, 1e-200), 1e200) if isinstance(rate, float) else rate.clip(1e-200, 1e200)
 
 
 def log_sum_exp(terms: Array) -> Any:
@@ -76,8 +83,18 @@ def log_sum_exp(terms: Array) -> Any:
         return top + np.log(np.exp(terms - top[..., None]).sum(axis=-1))
 
 
-def _exponents(rate: Any, totals: Array) -> Array:
+def _exponents(rate: Any, totals: Array, out: Array | None = None) -> Array:
     # Measuring from the leader prevents overflow, and leaves a tie to the prior however large the rate.
-    exponents: Array = np.minimum.reduce(totals, axis=-1, keepdims=True) - totals
+    by_expert = totals.T
+    exponents: Array = np.subtract(np.minimum.reduce(by_expert), by_expert, out=None if out is None else out.T)
     exponents *= rate
-    return exponents
+    return exponents.T
+
+
+def _normalised(prior: Array, exponents: Array) -> Array:
+    """π·exp(exponents), scaled to sum to 1. It works in place: fresh memory costs as much as the arithmetic."""
+    p = np.exp(exponents, out=exponents)
+    p *= prior
+    by_expert = p.T
+    by_expert /= np.add.reduce(by_expert)
+    return p

@@ -32,10 +32,11 @@ def data(n, M, asleep=0.0):
 
 
 def seconds(job):
-    """The least CPU time of as many calls as fit in half a second, and of two at least."""
+    """CPU time a call: the best of several batches, which together take half a second or so."""
     timer = timeit.Timer(job, timer=time.process_time)
-    once = timer.timeit(1)
-    return min(once, *timer.repeat(max(1, int(0.5 / max(once, 1e-3))), 1))
+    once = max(timer.timeit(1), 1e-4)
+    calls = max(1, int(0.005 / once))
+    return min(timer.repeat(max(2, int(0.5 / (calls * once))), calls)) / calls
 
 
 def ours(forecasts, outcomes, rate=0.5, centre="mean"):

@@ -1,0 +1,199 @@
+"""Each rule against its definition, written as a plain loop, and the numerical traps."""
+
+import itertools
+from math import log
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import lessonlib as ll
+from lessonlib.maths.arrays import MANY_EXPERTS
+
+pytestmark = pytest.mark.filterwarnings("error")
+SQUARED, LOG = ll.losses.squared(), ll.losses.log()
+CENTRES = ["mean", "mix", "mixture", "none"]
+WIDTHS = [3, MANY_EXPERTS]  # one for each way of computing
+
+
+def data(n, M, asleep=0.0):
+    rng = np.random.default_rng(M)
+    forecasts = rng.random((n, M))
+    forecasts[:, 1:][rng.random((n, M - 1)) < asleep] = np.nan
+    return forecasts, rng.integers(0, 2, n).astype(float)
+
+
+@pytest.mark.parametrize("loss", [SQUARED, LOG], ids=["squared", "log"])
+@pytest.mark.parametrize("asleep", [0, 0.4])
+@pytest.mark.parametrize("M", WIDTHS)
+@pytest.mark.parametrize("centre", CENTRES)
+def test_the_centred_update(centre, M, asleep, loss):
+    forecasts, outcomes = data(300, M, asleep)
+    w = np.arange(1.0, M + 1) * (np.arange(M) != 1)
+    run, w = ll.aggregate(forecasts, outcomes, loss, 0.7, w, centre), w / w.sum()
+    weights, total = np.zeros((300, M)), [0]
+    for row, y, out in zip(forecasts, outcomes, weights, strict=True):
+        awake = ~np.isnan(row)
+        out[awake] = p = w[awake] / w[awake].sum()
+        losses = loss(y, row[awake])
+        c = {"mean": p @ losses, "mix": -log(p @ np.exp(-0.7 * losses)) / 0.7, "mixture": loss(y, p @ row[awake])}
+        w[awake] *= np.exp(-0.7 * (losses - c.get(centre, 0)))
+        total.append(log(w.sum()))
+    assert_allclose(run.weights, weights, atol=1e-12)
+    assert_allclose(np.exp(run.log_weights), weights, atol=1e-12)
+    assert_allclose(run.log_total_weight, total, atol=1e-10)
+
+
+@pytest.mark.parametrize(("centre", "third"), [("mean", 1 / 3), ("mixture", 0.3910)])
+def test_two_rounds_by_hand(centre, third):
+    run = ll.aggregate([[0, 1, None], [0, 1, 0.5]], [0.5, 0.5], SQUARED, 1, centre=centre)
+    assert_allclose(run.weights[1], [(1 - third) / 2, (1 - third) / 2, third], atol=5e-5)
+
+
+@pytest.mark.parametrize("rate", [30, 1e6, 1e300])
+@pytest.mark.parametrize("M", WIDTHS)
+def test_sleepers_at_a_huge_rate(M, rate):
+    losses, _ = data(200, M, asleep=0.4)
+    regret, weights = np.zeros(M), np.zeros((200, M))
+    for row, out in zip(losses, weights, strict=True):
+        awake = ~np.isnan(row)
+        p = np.exp(rate * (regret[awake] - regret[awake].max()))
+        out[awake] = p = p / p.sum()
+        regret[awake] += p @ row[awake] - row[awake]
+    assert_allclose(ll.hedge(losses, rate).weights, weights, atol=1e-9)
+
+
+RULES = {
+    **{centre: (0.4, lambda f, y, c=centre: ll.aggregate(f, y, SQUARED, 2, centre=c)) for centre in CENTRES},
+    "awake": (0, lambda f, y: ll.aggregate(f, y, SQUARED, 2)),
+    "leader": (0, lambda f, y: ll.follow_the_leader(f, y, SQUARED)),
+    "decreasing": (0, lambda f, y: ll.decreasing_rate(f, y, SQUARED)),
+    "adahedge": (0, lambda f, y: ll.adahedge(f, y, SQUARED)),
+    "aggregating": (0.4, ll.aggregating_algorithm),
+    "countable": (0.4, lambda f, y: ll.countable(f, y, SQUARED, rate=0.5)),
+    "tracking": (0, lambda f, y: ll.tracking(f, y, SQUARED, 0.5)),
+    "fixed share": (0, lambda f, y: ll.fixed_share(f, y, SQUARED, 0.5, 0.05)),
+}
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_no_rule_looks_ahead(name):
+    asleep, rule = RULES[name]
+    forecasts, outcomes = data(300, 4, asleep)
+    run = rule(forecasts, outcomes)
+    for t in 0, 17, 250:
+        other = rule(forecasts, np.where(np.arange(300) == t, 1 - outcomes, outcomes))
+        assert_array_equal(other.weights[: t + 1], run.weights[: t + 1])
+        assert_array_equal(other.predictions[: t + 1], run.predictions[: t + 1])
+        assert not np.array_equal(other.regret, run.regret)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_every_rule_plays_one_round_with_one_expert(name):
+    run = RULES[name][1]([[0.25]], [1])
+    assert run.predictions == pytest.approx([0.25])
+    assert not any(guarantee.exceeded for guarantee in run.guarantees)
+    assert "nan" not in repr(run)
+
+
+def test_at_rate_zero_the_prediction_is_the_plain_average():
+    forecasts, outcomes = data(50, 4, asleep=0.4)
+    for centre in CENTRES:
+        run = ll.aggregate(forecasts, outcomes, SQUARED, 0, centre=centre)
+        assert_allclose(run.predictions, np.nanmean(forecasts, axis=1))
+        assert_allclose(run.mix_loss, run.mean_loss)
+
+
+def test_a_long_run_at_a_large_offset_loses_no_digits():
+    losses = np.round(np.random.default_rng(0).random((200_000, 2)) * 2**30) / 2**30
+    plain, shifted = ll.hedge(losses, 0.01), ll.hedge(losses + 1e6, 0.01)
+    assert_array_equal(shifted.weights, plain.weights)
+    assert_array_equal(shifted.regret, plain.regret)
+
+
+def test_an_average_of_ones_is_one():
+    run = ll.aggregate(np.ones((3, 7)), [1, 1, 1], LOG, 1, prior=np.random.default_rng(1).random(7))
+    assert run.predictions.tolist() == [1, 1, 1]
+    assert {ll.aggregate(np.ones((1, M)), [1], LOG, 1).predictions[0] for M in range(1, 60)} == {1}
+
+
+@pytest.mark.parametrize("centre", ["mix", "mixture"])
+def test_an_infinite_loss_rules_out_only_its_expert(centre):
+    run = ll.aggregate([[0, 0.5, None], [0.5, 0.5, 0.5]], [1, 1], LOG, 1, centre=centre)
+    assert_allclose(run.weights[1], [0, 2 / 3, 1 / 3])
+    assert run.guarantee("exp-concave").status is ll.Status.GUARANTEED
+
+
+def test_log_loss_at_rate_one_is_bayes_rule_even_when_the_prediction_rounds_to_one():
+    forecasts, outcomes = ll.sequences.constant_experts([1, 0.5], [1] * 2000 + [0, 1], 2002)
+    run = ll.aggregate(forecasts, outcomes, LOG, 1, prior=[0.75, 0.25])
+    assert run.predictions[2000] == 1
+    assert_allclose(run.regret[:-1, 1], run.log_weights[1:, 1] - log(0.25), atol=1e-9)
+    assert run.regret[-1, 1] == pytest.approx(log(4))
+    assert run.guarantee("exp-concave").status is ll.Status.GUARANTEED
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
+def test_adahedge_follows_its_definition_in_any_units(scale):
+    losses, _ = data(400, 3)
+    losses[:5] = 0.5  # while the experts agree, Δ stays 0
+    gap, totals, weights = 0, np.zeros(3), []
+    for row in losses:
+        if gap:
+            rate = log(3) / gap
+            p = np.exp(-rate * (totals - totals.min()))
+            mix = -log(p @ np.exp(-rate * row) / p.sum()) / rate
+        else:
+            p, mix = totals == totals.min(), (totals + row).min() - totals.min()
+        weights.append(p / p.sum())
+        gap, totals = gap + max(weights[-1] @ row - mix, 0), totals + row
+    run = ll.adahedge(scale * losses)
+    assert_allclose(run.weights, weights, atol=1e-11)
+    assert run.guarantee("gap").bound[-1, 0] == pytest.approx(2 * gap * scale)
+
+
+def test_the_decreasing_rate_earns_root_n_log_m():
+    run = ll.decreasing_rate(data(500, 4)[0], B=1)
+    assert run.rate == pytest.approx(2 * np.sqrt(log(4) / 500))
+    assert 0.98 < run.guarantee("range").bound[-1, 0] / np.sqrt(500 * log(4)) <= 1
+
+
+def test_one_tail_mass_stands_for_every_expert_yet_to_wake():
+    forecasts, outcomes = data(60, 30)
+    forecasts[np.arange(60)[:, None] < 10 * np.arange(30)] = np.nan
+    few, many = (ll.countable(forecasts[:, :k], outcomes, SQUARED, rate=0.5) for k in (6, 30))
+    assert_allclose(few.prior, [1 / 2, 1 / 6, 1 / 12, 1 / 20, 1 / 30, 1 / 42, 1 / 7])
+    assert_allclose(few.predictions, many.predictions)
+    assert_allclose(few.log_total_weight, 0, atol=1e-12)
+
+
+def test_tracking_sums_the_copies_of_each_expert():
+    forecasts, outcomes = data(40, 3)
+    copies, prior = ll.specialist_copies(forecasts)
+    spelt_out = ll.aggregate(copies, outcomes, SQUARED, 0.5, prior, "mix").weights.reshape(40, 40, 3).sum(axis=1)
+    assert_allclose(ll.tracking(forecasts, outcomes, SQUARED, 0.5).weights, spelt_out)
+
+
+def test_the_interval_guarantee_reports_the_tightest_interval():
+    run = ll.tracking(*data(30, 2), SQUARED, 8)
+    steps = run.forecaster_loss[:, None] - run.losses
+    margins = [[steps[s : t + 1].sum(axis=0) - log(2 * (s + 1) * (s + 2)) / 8 for s in range(t + 1)] for t in range(30)]
+    guarantee = run.guarantee("interval")
+    assert_allclose(guarantee.regret - guarantee.bound, [np.max(options, axis=0) for options in margins])
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 1])
+def test_fixed_share_follows_its_definition(share):
+    run, p = ll.fixed_share(*data(150, 3), SQUARED, 2, share), np.full(3, 1 / 3)
+    for weights, losses in zip(run.weights, run.losses, strict=True):
+        assert_allclose(weights, p)
+        w = p * np.exp(-2 * losses)
+        p = (1 - share) * w / w.sum() + share / 3
+
+
+@pytest.mark.parametrize("switches", [0, 1, 2, 9])
+def test_the_switching_guarantee_finds_the_best_path(switches):
+    run = ll.fixed_share(*data(6, 3), SQUARED, 0.5, 0.1, switches=switches)
+    paths = [path for path in itertools.product(range(3), repeat=6) if np.count_nonzero(np.diff(path)) <= switches]
+    best = [min(run.losses[range(6), path].sum() for path in paths if path[-1] == j) for j in range(3)]
+    assert_allclose(run.guarantee("switching").regret[-1], run.forecaster_loss.sum() - best)
