@@ -1,5 +1,6 @@
 """Where an answer is entered. Each field has a `widget` made of `inputs`, and holds the answer as `text`."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 
@@ -48,7 +49,7 @@ class Line:
         self.inputs = [self.widget]
         self._check, self._entered = check, False
         self.widget.on_msg(self._on_enter)
-        self.widget.observe(self._on_text, "value")
+        self.widget.observe(self._check_if_entered, "value")
 
     @property
     def text(self) -> str:
@@ -60,12 +61,11 @@ class Line:
         self.widget.value = text
 
     def _on_enter(self, *_message: object) -> None:
-        # The browser reports Enter first, and only then any new text.
+        # The browser reports Enter first, and then the text only if it has changed: so wait a moment for it.
         self._entered = True
-        if self.text:
-            self._check()
+        threading.Timer(0.25, self._check_if_entered).start()
 
-    def _on_text(self, _change: object) -> None:
+    def _check_if_entered(self, *_change: object) -> None:
         if self._entered:
             self._entered = False
             self._check()

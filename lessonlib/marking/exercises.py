@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lessonlib.marking.marker import Mark
-from lessonlib.marking.questions import Coding
+from lessonlib.marking.questions import Coding, fill
 
 Function = Callable[..., Any]
 SIZES = [2] * 8 + [3] * 8 + [4, 5, 6, 8, 12, 20]  # small first, so that the failure shown can be followed by hand
@@ -33,7 +33,7 @@ def check(question: Coding, function: Function) -> Mark:
     first = agreed.index(False)
     mistake = _recognise(question, inputs, actual, first)
     detail = _describe(question, inputs[first], expected[first], actual[first])
-    return Mark("wrong", mistake or _symptom(expected[first], actual[first]), mistake=mistake, detail=detail)
+    return Mark("wrong", fill(mistake, {}) or _symptom(expected[first], actual[first]), mistake=mistake, detail=detail)
 
 
 def _results(function: Function, inputs: list[tuple[Any, ...]]) -> list[Any]:

@@ -50,7 +50,7 @@ def mark(question_id: str, typed: str | float, given: Given | None = None) -> Ma
 def _mark_choice(question: Choice, typed: str) -> Mark:
     chosen = _chosen(question, typed)
     if faults := [feedback for option, feedback in question.wrong.items() if option in chosen]:
-        return Mark("wrong", faults[0], mistake=faults[0])
+        return Mark("wrong", fill(faults[0], {}), mistake=faults[0])
     if chosen != set(question.right_options):
         incomplete = "What you chose is true, but at least one more option is true as well."
         return Mark("wrong", incomplete, mistake=incomplete)

@@ -5,6 +5,7 @@ import pytest
 
 import lessonlib as ll
 from cards import Shown
+from jupyterlab_harness import wait_for
 from lessonlib.interface import card_view
 from lessonlib.interface.card_html import prose
 from lessonlib.interface.live import close_all
@@ -76,6 +77,16 @@ def test_unreadable_input_is_explained_as_text_and_is_not_an_attempt():
     card = show("prior-one-eighth").type("<b>").click("Check")
     assert '<p class="mathjax_ignore">The symbol “&lt;” has no meaning here.</p>' in card.html
     assert saved() == []
+
+
+def test_enter_checks_the_text_that_follows_it_and_leaving_the_box_checks_nothing():
+    card = show("prior-one-eighth").type("1")
+    enter = {"content": {"data": {"method": "custom", "content": {"event": "submit"}}}, "buffers": []}
+    card.box._handle_msg(enter)
+    card.type("2").type("3")
+    assert saved() == ["2"]
+    card.box._handle_msg(enter)
+    assert wait_for(lambda: saved()[1:]) == ["3"]
 
 
 def test_feedback_goes_when_the_answer_changes():

@@ -12,6 +12,7 @@ from lessonlib.marking.exercises import cases, check
 from lessonlib.marking.formula import evaluate
 from lessonlib.marking.marker import mark
 from lessonlib.marking.questions import Choice, Coding, Formula, Number, Prediction, Question, fill
+from lessonlib.marking.store import Store
 
 QUESTIONS = [question for lesson in bank.lessons().values() for question in lesson]
 SINGLE_CHOICES = [question for question in QUESTIONS if isinstance(question, Choice) and not question.multiple]
@@ -67,7 +68,7 @@ def test_each_option_gets_its_own_verdict(question):
     assert mark(question.id, "\n".join(question.right_options)).verdict == "right"
     for option, feedback in question.wrong.items():
         assert feedback
-        assert (mark(question.id, option).verdict, mark(question.id, option).feedback) == ("wrong", feedback)
+        assert (mark(question.id, option).verdict, mark(question.id, option).mistake) == ("wrong", feedback)
 
 
 @pytest.mark.parametrize("question", SINGLE_CHOICES, ids=lambda question: question.id)
@@ -107,6 +108,13 @@ def test_each_numeric_mistake_is_named_on_some_variant(question):
         assert feedback in [result.mistake for result in marks], formula
 
 
+@every(Number)
+def test_every_variant_can_be_saved_and_read_back(question, tmp_path):
+    for given in question.variants:
+        Store(tmp_path).record(question.id, "answer", "1", given)
+    assert [attempt.given for attempt in Store(tmp_path).work().attempts] == question.variants
+
+
 @every(Formula)
 def test_a_formula_and_its_mistakes_are_told_apart(question):
     assert all(0 < low < high for low, high in question.variables.values())
@@ -123,4 +131,4 @@ def test_the_model_passes_and_each_mistake_is_named(question):
     assert question.mistakes
     for faulty, feedback in question.mistakes.items():
         result = check(question, faulty)
-        assert (result.verdict, result.feedback) == ("wrong", feedback)
+        assert (result.verdict, result.mistake) == ("wrong", feedback)
