@@ -144,7 +144,7 @@ class Run:
             if isinstance(game, ForecastGame):  # far from zero, a float has few digits left for differences
                 last_digit = game.loss.last_digit(game.outcomes, self.predictions)
                 errors += [4 * np.spacing(game.floor), len(self.names) * last_digit]
-        return np.where(np.isfinite(errors), np.abs(errors), 0).sum(axis=0).cumsum()[:, None]
+        return np.asarray(np.where(np.isfinite(errors), np.abs(errors), 0).sum(axis=0).cumsum()[:, None])
 
     def __repr__(self) -> str:
         return summary.as_text(self)

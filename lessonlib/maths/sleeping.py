@@ -16,7 +16,8 @@ def sleeping_weights(game: Game, prior: Array, rate: float, centre: str) -> Weig
 
 
 def _round_by_round(game: Game, prior: Array, rate: float, centre: str) -> Weights:
-    p, centres, start = np.zeros(game.table.shape), np.empty(len(game.table)), starting_totals(prior)
+    p: Array = np.zeros(game.table.shape)
+    centres, start = np.empty(len(p)), starting_totals(prior)
     totals = start.copy()
     for t, (row, is_awake, excess) in enumerate(zip(p, game.awake, game.excess, strict=True)):
         awake = is_awake.nonzero()[0]

@@ -22,6 +22,7 @@ from lessonlib.maths.inputs import (
 from lessonlib.maths.losses import Loss
 from lessonlib.maths.rules import play
 from lessonlib.maths.run import Run
+from lessonlib.maths.sharing import shared_log_weights
 from lessonlib.maths.weights import weigh
 
 
@@ -100,13 +101,8 @@ def _waking_prior(k: int) -> Array:
 def _share(rule: str, game: ForecastGame, rate: float, shares: Array) -> Run:
     require_every_loss(game, rule.lower())
     rate, prior = checked_size("rate", rate), checked_prior(None, game.names)
-    with np.errstate(divide="ignore"):
-        kept, given = np.log1p(-shares).tolist(), np.log(shares / len(prior)).tolist()
-    log_p, log_w = np.empty_like(game.table), np.log(prior)
-    for t, cost in enumerate(rate * game.excess):
-        log_p[t] = shared = np.logaddexp(log_w + (kept[t] - np.logaddexp.reduce(log_w)), given[t])
-        log_w = shared - cost
-    return Run(rule, game, prior, np.full(len(shares), rate), weigh(prior, 1.0, -log_p), lambda run: ())
+    weights = weigh(prior, 1.0, -shared_log_weights(shares, rate * game.excess))
+    return Run(rule, game, prior, np.full(len(shares), rate), weights, lambda run: ())
 
 
 def _on_intervals(run: Run, game: ForecastGame) -> Guarantee:

@@ -183,12 +183,19 @@ def test_the_interval_guarantee_reports_the_tightest_interval():
 
 
 @pytest.mark.parametrize("share", [0, 0.1, 1])
-def test_fixed_share_follows_its_definition(share):
-    run, p = ll.fixed_share(*data(150, 3), SQUARED, 2, share), np.full(3, 1 / 3)
+@pytest.mark.parametrize("M", WIDTHS)
+def test_fixed_share_follows_its_definition(M, share):
+    run, p = ll.fixed_share(*data(151, M), SQUARED, 2, share), np.full(M, 1 / M)
     for weights, losses in zip(run.weights, run.losses, strict=True):
         assert_allclose(weights, p)
         w = p * np.exp(-2 * losses)
-        p = (1 - share) * w / w.sum() + share / 3
+        p = (1 - share) * w / w.sum() + share / M
+
+
+@pytest.mark.parametrize("M", WIDTHS)
+def test_fixed_share_at_a_huge_rate_backs_the_last_winner(M):
+    run = ll.fixed_share(*data(100, M), SQUARED, 1e20, 0.1)
+    assert_allclose(run.weights[1:], 0.9 * np.eye(M)[run.losses[:-1].argmin(axis=1)] + 0.1 / M)
 
 
 @pytest.mark.parametrize("switches", [0, 1, 2, 9])
