@@ -25,8 +25,7 @@ def links(repository: str | None, hub: str | None, ref: str | None) -> None:
     urls = {page: hub_link(hub, source, page) if hub else binder_link(source, page) for page in course.lessons()}
     if not hub:
         print(f"[![Open in Binder](https://mybinder.org/badge_logo.svg)]({urls[course.lessons()[0]]})\n")
-    for page, url in urls.items():
-        print(f"- [{course.title(page)}]({url})")
+    print("\n".join(f"- [{course.title(page)}]({url})" for page, url in urls.items()))
 
 
 def git_remote() -> str:
