@@ -12,29 +12,21 @@ from lessonlib.maths.arrays import Array, Mask
 from lessonlib.maths.losses import Loss
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Game:
     """n rounds of M experts, known by their losses alone."""
 
     table: Array  # (n, M), NaN where an expert sleeps
     names: tuple[str, ...]
 
+    def __post_init__(self) -> None:
+        self.has_sleepers = math.isnan(self.table.max())
+        self.lowest: Array = np.fmin.reduce(self.table, axis=1)  # each round's extreme entries
+        self.highest: Array = np.fmax.reduce(self.table, axis=1)
+
     @cached_property
     def awake(self) -> Mask:
         return np.asarray(self.table == self.table)
-
-    @cached_property
-    def has_sleepers(self) -> bool:
-        return math.isnan(self.table.max())
-
-    @cached_property
-    def lowest(self) -> Array:
-        """The smallest entry in each round."""
-        return np.asarray(np.fmin.reduce(self.table, axis=1))
-
-    @cached_property
-    def highest(self) -> Array:
-        return np.asarray(np.fmax.reduce(self.table, axis=1))
 
     @cached_property
     def losses(self) -> Array:
@@ -75,7 +67,7 @@ class Game:
         return f"{self.names[j]} sleeps in round {t + 1}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ForecastGame(Game):
     """A game whose table holds forecasts, which a loss function scores against the outcomes."""
 
