@@ -89,9 +89,10 @@ class Masses(Control):
 
     def moved(self, value: Sequence[float], track: int, stop: int) -> tuple[float, ...]:
         others = np.delete(self.positions(value), track)
-        running = np.cumsum(others if others.any() else others + 1)
-        # Rounding the running total, and not each share, keeps the sum exact.
-        shares = np.diff(np.round(running * (100 - stop) / running[-1]), prepend=0)
+        # Each hundredth goes to the strongest claim left (Sainte-Laguë), so raising one mass never raises another.
+        claims = np.outer(others if others.any() else others + 1, 1 / np.arange(0.5, 100))
+        winners = np.argsort(-claims, axis=None, kind="stable")[: 100 - stop] // 100
+        shares = np.bincount(winners, minlength=len(others))
         return tuple((np.insert(shares, track, stop) / 100).tolist())
 
 
