@@ -40,7 +40,7 @@ def _weights_panel(run: ll.Run) -> Panel:
     weights = np.exp(run.log_unnormalised_weights)
     lines = [Line(range(ROUNDS + 1), weights[:, j], theme.series(j), name) for j, name in enumerate(DOCTORS)]
     alt = f"Each weight is flat while its expert sleeps. The {DOCTORS[weights[-1].argmax()]} ends with the most."
-    return Panel("Weights", panels.rounds_axis(ROUNDS), Axis("weight w", -0.03, 1.2), lines, alt)
+    return Panel("Weights", panels.rounds_axis(ROUNDS), Axis.around("weight w", weights, 0.9), lines, alt)
 
 
 def row(title: str, values: Iterable[float], places: int = 4) -> list[str]:
@@ -104,7 +104,7 @@ def awake_share(run: ll.Run) -> Floats:
 
 
 @explorer(
-    t=Slider("stop after round t", [1, *even_stops(10, ROUNDS, 10)], 120),
+    t=Slider("round t", [1, *even_stops(10, ROUNDS, 10)], 120),
     rate=Slider("temperature λ", log_stops(0.02, 0.3), TUNED, {TUNED: "tuned"}),
     presets={"First round": {"t": 1}, "Last round": {"t": ROUNDS}},
 )
@@ -137,9 +137,9 @@ def proof(t: int, rate: float) -> Picture:
     )
 
 
-@explorer(rate=RATE, mass=Slider("prior π₁ of expert 1", MASS.stops, 0.85, {0.25: "uniform"}), B=RANGE, season=SEASON)
-def shared_rate(rate: float, mass: float, B: float, season: int) -> Picture:
-    run, grid = clinic_run(rate, mass, B, season), np.geomspace(0.01, 2, 60)
+@explorer(rate=RATE, mass=Slider("prior π₁ of expert 1", MASS.stops, 0.85, {0.25: "uniform"}), B=RANGE)
+def shared_rate(rate: float, mass: float, B: float) -> Picture:
+    run, grid = clinic_run(rate, mass, B), np.geomspace(0.005, 2.5, 60)
     guarantee, masses = run.guarantee("range"), run.prior[:2]
     own_rates, shared = ll.bounds.range_optimal_rate(masses, ROUNDS, B), guarantee.bound[-1, :2]
     least = ll.bounds.bounded_range(masses, own_rates, ROUNDS, B)
@@ -154,7 +154,7 @@ def shared_rate(rate: float, mass: float, B: float, season: int) -> Picture:
     cost = (
         f"the flu doctor's bound is {first:.2f} times the least it could be, and the generalist's {second:.2f} times."
     )
-    axes = Axis("temperature λ", 0.01, 2, log=True), Axis("bound after n rounds", 1, 1000, log=True)
+    axes = Axis("temperature λ", 0.005, 2.5, log=True), Axis("bound after n rounds", 0.5, 2000, log=True)
     return Picture(
         [Panel("Each comparator's bound", *axes, marks, f"Bounds against λ: {cost}"), _weights_panel(run)],
         f"at this λ {cost}",

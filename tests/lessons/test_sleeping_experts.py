@@ -6,6 +6,7 @@ from pytest import approx
 
 import lessonlib as ll
 from lessonlib import Status
+from lessonlib.interface.picture import Points
 from lessonlib.lessons.sleeping_experts import (
     DOCTORS,
     MISTAKES,
@@ -20,7 +21,7 @@ from lessonlib.lessons.sleeping_experts import (
     proof,
     shared_rate,
 )
-from sweeps import readings
+from sweeps import corners, readings
 
 
 def rows(explorer, **settings):
@@ -54,6 +55,7 @@ def test_the_bound_follows_the_range_and_not_the_availability():
 
 def test_the_rounds_by_hand():
     assert rows(by_hand)["factor on the weight"] == ["1.6487", "0.6065", "1.0000"]
+    assert (rows(by_hand)["weight w after"][0], rows(by_hand)["regret R so far"][0]) == ("0.5496", "0.5000")
     assert readings(by_hand)["total W after"] == "1.0851"
     second = rows(by_hand, t=2)
     assert (second["weight w before"][::2], second["share p among the awake"][0]) == (["0.5496", "0.3333"], "0.6225")
@@ -102,12 +104,13 @@ def test_each_mistake_breaks_the_bound_at_every_temperature(mistake, on, off):
 
 
 def test_the_mistakes_grow_with_time():
-    assert approx(0.07447, abs=5e-6) == TUNED_FOR_TWO
+    assert approx(0.074466, abs=5e-7) == TUNED_FOR_TWO
     for make in MISTAKES.values():
         _, j, wrong = make(TUNED_FOR_TWO)
         assert wrong.regret[999, j] - wrong.regret[599, j] > 0.2 * 400 - 5
     uncentred = ll.hedge(ll.sequences.hard_rounds_alone(), TUNED_FOR_TWO, centre="none")
     assert (uncentred.weights[500:, 1] > 0.5).all()
+    assert np.diff(uncentred.log_unnormalised_weights[-1]) == approx(0, abs=1e-9)
 
 
 def test_what_a_shared_rate_costs():
@@ -124,8 +127,14 @@ def test_what_moves_the_bound_curves():
     assert marks(mass=0.25)[1].y == approx(marks(mass=0.25)[4].y)
     for best in 2, 5:
         assert (marks(B=2)[best].x, marks(B=2)[best].y) == approx((marks()[best].x / 2, marks()[best].y * 2))
-    assert marks(season=80)[1].y == approx(marks()[1].y)
-    assert rows(shared_rate, season=80)["regret at the shared λ"] != rows(shared_rate)["regret at the shared λ"]
+
+
+def test_no_marker_or_weight_leaves_its_panel():
+    for values in corners(shared_rate):
+        bounds, weights = shared_rate.draw(**values).panels
+        for point in (mark for mark in bounds.marks if isinstance(mark, Points)):
+            assert bounds.x.low < point.x < bounds.x.high and bounds.y.low < point.y < bounds.y.high, values
+        assert all(line.y.max() < weights.y.high for line in weights.marks), values
 
 
 def test_the_millionth_expert_has_a_useful_bound():

@@ -39,15 +39,15 @@ _AWAKE_ONLY = "The mean loss needs weights that sum to 1 over the *awake* expert
 QUESTIONS = [
     Prediction(
         "predict-regret-in-sleep",
-        "The flu doctor has been better than you all winter, and now sleeps through the summer. What happens to your "
-        "regret to her meanwhile?",
+        "The flu doctor has been better than you all winter, and now sleeps through the summer. In a fair "
+        "comparison, what happens to your regret to her meanwhile?",
         right="It stays where it was in spring.",
         wrong={
             "It grows, since she makes no mistakes.": "That scores her sleep as perfect play. Those rounds count for "
             "neither of you.",
-            "It shrinks, as her lead is forgotten.": "Nothing is forgotten. The sum just has no new terms.",
+            "It shrinks, as her lead is forgotten.": "The summer is no evidence that you have caught up.",
         },
-        solution="The sum runs over her awake rounds only, so it is flat while she sleeps.",
+        solution="We will sum over her awake rounds only, so the regret is flat while she sleeps.",
     ),
     Number(
         "centred-weight",
