@@ -7,37 +7,37 @@ import numpy as np
 
 import lessonlib as ll
 from lessonlib.interface import panels, theme
-from lessonlib.interface.controls import Choice, Slider, even_stops
+from lessonlib.interface.controls import Choice, Slider, even_stops, log_stops
 from lessonlib.interface.explorer import explorer
-from lessonlib.interface.picture import Area, Axis, Bars, Floats, Line, Mark, Panel, Picture, Points, Rule, number
-from lessonlib.lessons.sleeping_experts import RATE, ROUNDS, SEASON, clinic_run, row
+from lessonlib.interface.picture import Axis, Bars, Floats, Line, Mark, Panel, Picture, Points, Rule, number
+from lessonlib.lessons.sleeping_experts import ROUNDS, SEASON, TUNED, clinic_run, row
 from lessonlib.maths import hypotheses, sequences
 
 SQUARED, ALPHA = ll.losses.squared(), 0.5
 CENTRES = ("mean", "mixture", "mix")
 
 
-@explorer(season=SEASON, rate=RATE)
+@explorer(season=SEASON, rate=Slider("temperature λ", log_stops(0.06, 0.35), TUNED))
 def own_rounds(season: int, rate: float) -> Picture:
     mean, mix = clinic_run(rate, season=season), clinic_run(rate, season=season, centre="mix")
     guarantee, earlier, t = mix.guarantee("range"), mean.guarantee("range").bound[:, 0], np.arange(ROUNDS + 1)
+    grown, level = np.exp(mean.log_total_weight), np.exp(mix.log_total_weight)
     totals = [
-        Line(t, mean.log_total_weight, panels.RANGE_BOUND, "centred at the mean loss"),
-        Line(t, mix.log_total_weight, theme.FORECASTER, "centred at the mix loss"),
+        Line(t, grown, panels.RANGE_BOUND, "centred at the mean loss"),
+        Line(t, level, theme.FORECASTER, "centred at the mix loss"),
     ]
-    growth = f"{np.exp(mean.log_total_weight[-1]):.5g}"
-    alt = f"The total weight grows to {growth} with mean centring, and stays at 1 with mix centring."
-    regret = panels.regret_panel(mix, guarantee, 0, Axis.around("regret", earlier))
+    alt = f"The total weight grows to {grown[-1]:.4f} with mean centring, and stays at 1 with mix centring."
+    regret = panels.regret_panel(mix, guarantee, 0, Axis("regret", -2, 27))
     return Picture(
         [
-            Panel("The total weight", regret.x, Axis.around("ln W", mean.log_total_weight), totals, alt),
+            Panel("The total weight", regret.x, Axis("total weight W", 0.95, 1.5), totals, alt),
             panels.with_marks(regret, Line(t[1:], earlier, panels.RANGE_BOUND, "lesson 6's bound")),
         ],
         panels.verdict(mix, guarantee, 0),
         {
             "rounds awake, n₁": mix.awake[:, 0].sum(),
-            "final W, mean": growth,
-            "final W, mix": np.exp(mix.log_total_weight[-1]),
+            "final W, mean": f"{grown[-1]:.4f}",
+            "final W, mix": level[-1],
             "bound with n": f"{earlier[-1]:.2f}",
             "bound with n₁": f"{guarantee.bound[-1, 0]:.2f}",
         },
@@ -81,7 +81,7 @@ def centrings(asleep: int, latecomer: str, scored: str) -> Picture:
     states = " ".join(f'With "{centre}" it is {claim.status}.' for centre, claim in zip(CENTRES, claims, strict=True))
     return Picture(
         drawn,
-        f"This is the {claims[0].name} bound. {states}",
+        f"The bound drawn is the {claims[0].name} bound. {states}",
         table=[
             ["centre", *CENTRES],
             row("expert 3's share on waking", (run.weights[asleep, 2] for run in runs), 5),
@@ -142,14 +142,14 @@ def taking_turns(spell: int = 100) -> tuple[Floats, Floats]:
 def tracking(spell: int) -> Picture:
     plain, run = (rule(*taking_turns(spell), SQUARED, ALPHA) for rule in (ll.aggregate, ll.tracking))
     status, bound = run.guarantee("interval").status, ll.bounds.interval(3, spell + 1, ALPHA)
-    t = np.arange(spell, 2 * spell + 1)
-    slow, quick = (each.regret[t - 1, 1] - each.regret[spell - 1, 1] for each in (plain, run))
+    t = np.arange(spell + 1)
+    slow, quick = (each.regret[spell + t - 1, 1] - each.regret[spell - 1, 1] for each in (plain, run))
     marks: list[Mark] = [
-        Area([spell, 2 * spell], -10, 90),
-        Line([spell, 2 * spell], bound, theme.BOUND[status], f"bound for tracking {theme.SIGN[status]}"),
+        Line([0, spell], bound, theme.BOUND[status], f"bound for tracking {theme.SIGN[status]}"),
         Line(t, slow, theme.series(3), "plain weights"),
         Line(t, quick, theme.FORECASTER, "tracking"),
     ]
+    axes = Axis("rounds into the spell", 0, 200), Axis("regret to expert 2", -5, 90)
     sentence = (
         f"on rounds {spell + 1} to {2 * spell}, tracking has regret {quick[-1]:.2f} to expert 2, within its bound of "
         f"{bound:.2f}. Plain weights have {slow[-1]:.2f}."
@@ -158,7 +158,7 @@ def tracking(spell: int) -> Picture:
         [
             panels.weights_panel(plain, "Plain weights"),
             panels.weights_panel(run, "Tracking"),
-            Panel("Expert 2's first spell", panels.rounds_axis(ROUNDS), Axis("regret", -10, 90), marks, sentence),
+            Panel("Expert 2's first spell", *axes, marks, sentence),
         ],
         sentence,
         {

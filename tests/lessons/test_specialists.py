@@ -21,7 +21,7 @@ from lessonlib.lessons.specialists import (
     taking_turns,
     tracking,
 )
-from sweeps import readings, single_moves
+from sweeps import corners, readings, single_moves
 
 
 def test_the_bound_counts_awake_rounds():
@@ -35,6 +35,28 @@ def test_the_bound_counts_awake_rounds():
 def test_the_total_weight_stays_at_one():
     for values in single_moves(own_rounds):
         assert clinic_run(**values, centre="mix").log_total_weight == approx(0, abs=1e-10)
+
+
+def test_the_fixed_axes_hold_every_curve():
+    for explorer in own_rounds, tracking:
+        for values in corners(explorer):
+            for panel in explorer.draw(**values).panels:
+                assert all(panel.y.low < np.min(line.y) <= np.max(line.y) < panel.y.high for line in panel.marks), (
+                    values
+                )
+
+
+@pytest.mark.parametrize(("other", "holds"), [("mixture", True), ("mean", False)])
+def test_a_centre_halfway_from_the_mix_loss(other, holds):
+    weights, regret = np.full(3, 1 / 3), 0
+    for forecasts, outcome in zip(*ll.sequences.mean_centring_fails(300), strict=True):
+        awake = ~np.isnan(forecasts)
+        p, losses = weights[awake] / weights[awake].sum(), (forecasts[awake] - outcome) ** 2
+        own, mix = (p @ forecasts[awake] - outcome) ** 2, -2 * np.log(p @ np.exp(-losses / 2))
+        centre = (mix + {"mixture": own, "mean": p @ losses}[other]) / 2
+        weights[awake] *= np.exp((centre - losses) / 2)
+        regret += own * awake[2]  # expert 3 loses nothing once awake
+    assert (regret <= 2 * np.log(3)) == holds
 
 
 @pytest.mark.parametrize("centre", CENTRES)
@@ -111,8 +133,13 @@ def test_longer_and_shorter_spells():
 
 def test_the_regret_drawn_stays_within_its_bound():
     for values in single_moves(tracking):
-        _, bound, _, regret = tracking.picture(**values).panels[2].marks
+        bound, _, regret = tracking.picture(**values).panels[2].marks
         assert regret.y.max() <= bound.y
+
+
+def test_three_switches_suggest_a_share_of_a_hundredth():
+    shares = np.arange(1, 101) / 100
+    assert shares[np.argmin([ll.bounds.switching(3, 400, 3, share, 0.5) for share in shares])] == 0.01
 
 
 def test_a_constant_share_is_exponential_weights_over_paths():

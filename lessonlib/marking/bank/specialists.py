@@ -34,10 +34,12 @@ QUESTIONS = [
         "which-centre",
         r"Some experts sleep. You average their forecasts under squared loss on $[0, 1]$, at $\lambda = 1/2$. Which "
         r"centres guarantee a regret of at most $C_j/\lambda$? Choose all that apply.",
-        right=[r"The mix loss $m_t$", r"The mixture's loss $\ell_t$"],
+        right=[r"The mix loss $m_t$", r"The mixture's loss $\ell_t$", r"The midpoint of $\ell_t$ and $m_t$"],
         wrong={
             r"The mean loss $\bar\ell_t$": r"It is above $m_t$ whenever the awake losses differ, so it inflates the "
             "awake experts at the sleepers' expense.",
+            r"The midpoint of $m_t$ and $\bar\ell_t$": "It is still above $m_t$ whenever the awake losses differ, so "
+            "a long enough sleep defeats it.",
             "Zero, with no centring": "That keeps $W$ small, but the left side of (1) is then no bound on your regret.",
         },
         hints=[
@@ -46,7 +48,7 @@ QUESTIONS = [
         ],
         solution=r"Any centre with $\ell_t \le c_t \le m_t$ will do. The upper limit stops $W$ from growing, and the "
         r"lower one makes the left side of (1) at least the regret. As $\lambda \le \alpha$, we have $\ell_t \le m_t$, "
-        "so both ends qualify.",
+        "so both ends qualify, and so does their midpoint.",
     ),
     Formula(
         "sleeping-tail",
@@ -84,8 +86,8 @@ QUESTIONS = [
     ),
     Choice(
         "share-keeps-a-floor",
-        "An expert was bad for 10,000 rounds, and is now the best. Why does fixed share find it sooner than plain "
-        "weights do?",
+        "An expert was bad for 10,000 rounds, and is now the best. Why does fixed share, with the fraction $1/t^2$, "
+        "find it sooner than plain weights do?",
         right="Its weight was never allowed to fall below a floor.",
         wrong={
             "Its new losses are weighed at a higher temperature.": r"Both rules use the same $\lambda$ in every round.",
