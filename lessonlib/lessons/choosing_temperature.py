@@ -9,13 +9,12 @@ import lessonlib as ll
 from lessonlib.interface import panels, theme
 from lessonlib.interface.controls import Choice, Slider, even_stops, log_stops
 from lessonlib.interface.explorer import explorer
-from lessonlib.interface.picture import Axis, Floats, Line, Mark, Panel, Picture, Points, Rule, number
+from lessonlib.interface.picture import Axis, Floats, Line, Mark, Panel, Picture, Points, number
 from lessonlib.maths import sequences
 
 ALPHA, ROUNDS, EXPERTS = 0.2, 1000, 4
 RANGE_RATE = float(ll.bounds.range_optimal_rate(1 / EXPERTS, ROUNDS, 1))
 RATES, HEIGHTS = Axis("temperature λ", 0.01, 2, log=True), Axis("bound after n rounds", 0.1, 3000, log=True)
-MIX = theme.Style(theme.BLUE, theme.DASH_DOT)
 SQUARED = ll.losses.squared()
 
 
@@ -34,10 +33,15 @@ def changing_leaders() -> tuple[Floats, Floats]:
     return np.abs(outcomes[:, None] - misses), outcomes
 
 
-def worked_example(rate: float, mass: float = 1 / EXPERTS, B: float = 1) -> ll.Run:
-    """Expert 1 has prior mass `mass`, and the others share the rest. The loss has range B and constant ALPHA."""
-    prior = [mass, *[(1 - mass) / (EXPERTS - 1)] * (EXPERTS - 1)]
-    return ll.aggregate(*changing_leaders(), loss=ll.losses.with_constants(ALPHA, B), rate=rate, prior=prior)
+def favouring_first(mass: float) -> list[float]:
+    """The prior in which expert 1 has `mass`, and the others share the rest."""
+    return [mass, *[(1 - mass) / (EXPERTS - 1)] * (EXPERTS - 1)]
+
+
+def worked_example(rate: float, mass: float = 1 / EXPERTS, B: float = 1, n: int = ROUNDS) -> ll.Run:
+    """The first n rounds, under a loss with range B and constant ALPHA."""
+    forecasts, outcomes = changing_leaders()
+    return ll.aggregate(forecasts[:n], outcomes[:n], ll.losses.with_constants(ALPHA, B), rate, favouring_first(mass))
 
 
 RATE = Slider("temperature λ", log_stops(0.01, 2, [RANGE_RATE]), ALPHA, {ALPHA: "α"})
@@ -79,42 +83,44 @@ def temperature(rate: float, mass: float, B: float) -> Picture:
     )
 
 
+MIX = theme.Style(theme.BLUE, theme.DASH_DOT)
+
+
 @explorer(
-    t=Slider("stop after round t", [1, 2, 5, *even_stops(20, ROUNDS, 20)], 700),
-    rate=RATE,
+    t=Slider("stop after round t", [1, *even_stops(20, ROUNDS, 20)], 700),
+    rate=Slider("temperature λ", log_stops(0.1, 2), ALPHA, {ALPHA: "α"}),
     presets={"First round": {"t": 1}, "Last round": {"t": ROUNDS}},
 )
 def proof(t: int, rate: float) -> Picture:
-    run, rounds = worked_example(rate), np.arange(1, ROUNDS + 1)
-    guarantee = run.guarantee("exp-concave")
-    own, mix, expert = run.forecaster_loss[:t].sum(), run.mix_loss[:t].sum(), run.losses[:t, 0].sum()
-    slack, now = run.mix_loss - run.forecaster_loss, Rule(t, f"t = {t}")
-    ceiling, broken = expert + guarantee.bound[-1, 0], np.sum(slack[:t] < -1e-12)
-    mix_regret = np.cumsum(run.mix_loss - run.losses[:, 0])
-    panel = panels.with_marks(
+    run, rounds, axis = worked_example(rate, n=t), np.arange(1, t + 1), panels.rounds_axis(ROUNDS)
+    guarantee, slack = run.guarantee("exp-concave"), run.mix_loss - run.forecaster_loss
+    own, mix = run.forecaster_loss.sum(), run.mix_loss.sum()
+    ceiling, failures = run.losses[:, 0].sum() + guarantee.bound[-1, 0], rounds[slack < -1e-12]
+    record = f"first fails in round {failures[0]}" if failures.size else "holds in every round"
+    step_one = f"step 1 {record}, and its slack adds up to {number(mix - own, 3)}"
+    step_three = f"the slack of step 3 is {abs(ceiling - mix):.4f}."
+    marks: list[Mark] = [
+        Line([0, ROUNDS], 0, theme.GUIDE),
+        Line(rounds, slack.cumsum(), label="Σ (mₛ − ℓₛ), which falls where step 1 fails"),
+        Points(t, mix - own),
+    ]
+    heights = Axis("slack", -0.25, 2.25) if rate <= 0.5 else Axis("slack", -0.1, 0.3)
+    regrets = panels.with_marks(
         panels.regret_panel(run, guarantee, 0, Axis("regret", -20, 20)),
-        Line(rounds, mix_regret, MIX, "regret of the mix loss"),
-        now,
-    )
-    each_round = Panel(
-        "Step 1 needs this to stay above 0",
-        panels.rounds_axis(ROUNDS),
-        Axis.around("slack in one round", slack),
-        [
-            Line([0, ROUNDS], 0, theme.GUIDE),
-            Line(rounds, slack, replace(MIX, dashes=(), width=1), "mix loss − forecaster's loss"),
-            now,
-        ],
-        f"The mix loss is below the forecaster's loss in {broken} of the first {t} rounds.",
+        Line(rounds, np.cumsum(run.mix_loss - run.losses[:, 0]), MIX, "regret of the mix loss"),
+        Points(t, guarantee.bound[-1, 0], theme.BOUND[guarantee.status]),
+        Points(t, run.regret[-1, 0]),
     )
     return Picture(
-        [each_round, panel],
-        f"step 1 has failed in {broken} of {t} rounds and leaves a slack of {number(mix - own, 3)}; "
-        f"step 3 leaves {abs(ceiling - mix):.4f}.",
+        [
+            Panel("The slack of step 1 so far", axis, heights, marks, f"Over {t} rounds {step_one}."),
+            replace(regrets, x=axis),
+        ],
+        f"{step_one}; {panels.verdict(run, guarantee, 0) if guarantee.exceeded else step_three}",
         {
             "forecaster, Σ ℓₛ": own,
             "mix loss, Σ mₛ": mix,
-            "−(ln Wₜ₊₁)/λ": -np.logaddexp.reduce(np.log(run.prior) - rate * run.losses[:t].sum(axis=0)) / rate,
+            "−(ln Wₜ₊₁)/λ": -np.logaddexp.reduce(np.log(run.prior) - rate * run.losses.sum(axis=0)) / rate,
             "Lₜ,₁ + C₁/λ": ceiling,
         },
         guarantee.status,
@@ -122,15 +128,15 @@ def proof(t: int, rate: float) -> Picture:
 
 
 STRESS_TESTS = {
-    "0 and 0.1": sequences.nearly_tight(),
-    "0 and 0.05": sequences.just_above_alpha(),
-    "swapping": sequences.swapping(),
-    "0 and 1": sequences.alternating(),
+    "0 and 0.1": (sequences.nearly_tight(), Axis("regret", 0, 3)),
+    "0 and 0.05": (sequences.just_above_alpha(), Axis("regret", 0, 3)),
+    "swapping": (sequences.swapping(), Axis("regret", -30, 30)),
+    "0 and 1": (sequences.alternating(), Axis("regret", -150, 75)),
 }
 
 
 @explorer(
-    rate=Slider("temperature λ", [*even_stops(0.1, 1, 0.05), *even_stops(1.1, 2.5, 0.1)], 0.5, {0.5: "α"}),
+    rate=Slider("temperature λ", [*even_stops(0.25, 1, 0.05), *even_stops(1.1, 2.5, 0.1)], 0.5, {0.5: "α"}),
     experts=Choice("the two experts", STRESS_TESTS),
     presets={
         "Nearly tight": {},
@@ -140,25 +146,27 @@ STRESS_TESTS = {
     },
 )
 def stress_test(rate: float, experts: str) -> Picture:
-    run = ll.aggregate(*STRESS_TESTS[experts], loss=SQUARED, rate=rate)
+    sequence, heights = STRESS_TESTS[experts]
+    run = ll.aggregate(*sequence, loss=SQUARED, rate=rate)
     guarantee = run.guarantee("exp-concave")
     regret, bound = run.regret[:, 1], guarantee.bound[-1, 1]
     return Picture(
-        [panels.regret_panel(run, guarantee, 1)],
+        [panels.regret_panel(run, guarantee, 1, heights)],
         panels.verdict(run, guarantee, 1),
         {"C₂/λ": number(bound, 5), "final regret": number(regret[-1], 5), "largest regret": number(regret.max(), 5)},
         guarantee.status,
     )
 
 
-SAFE_RATES = log_stops(0.01, 0.5)
+SAFE_RATES = log_stops(0.02, 0.5)
+SAFE_AXIS = Axis("temperature λ", 0.02, 0.5, True, tuple((tick, f"{tick:g}") for tick in (0.02, 0.05, 0.1, 0.2, 0.5)))
 
 
 @cache
-def _steady(rate: float) -> tuple[float, float]:
-    """The total loss of the forecaster and of the best expert, when it rains on seven days in ten."""
+def _steady(rate: float) -> tuple[float, float, ll.Status]:
+    """The forecaster's total loss, the best expert's and the bound's status, when it rains on seven days in ten."""
     run = ll.aggregate(*sequences.seven_in_ten(), loss=SQUARED, rate=rate)
-    return run.forecaster_loss.sum(), run.losses.sum(axis=0).min()
+    return run.forecaster_loss.sum(), run.losses.sum(axis=0).min(), run.guarantee("exp-concave").status
 
 
 @explorer(
@@ -166,8 +174,8 @@ def _steady(rate: float) -> tuple[float, float]:
     presets={"λ = 0.2": {}, "λ = 0.1": {"rate": 0.1}},
 )
 def halving(rate: float) -> Picture:
-    (own, best), bound = _steady(rate), ll.bounds.exp_concave(1 / EXPERTS, rate)
-    promise = theme.BOUND[ll.Status.GUARANTEED]
+    (own, best, status), bound = _steady(rate), ll.bounds.exp_concave(1 / EXPERTS, rate)
+    promise = theme.BOUND[status]
     marks: list[Mark] = [
         Line(SAFE_RATES, best + ll.bounds.exp_concave(1 / EXPERTS, SAFE_RATES), promise, "best expert's loss + C/λ"),
         Line(SAFE_RATES, [_steady(other)[0] for other in SAFE_RATES], theme.FORECASTER, "forecaster's loss"),
@@ -176,11 +184,8 @@ def halving(rate: float) -> Picture:
         Points(rate, own),
     ]
     sentence = f"the theorem allows a total loss of {best + bound:.2f}, and the forecaster loses {own:.2f}."
-    rates = Axis(
-        "temperature λ", 0.01, 0.5, True, tuple((tick, f"{tick:g}") for tick in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5))
-    )
     return Picture(
-        [Panel("The promise and the loss", rates, Axis("total loss", 200, 260), marks, f"At λ = {rate:g}, {sentence}")],
+        [Panel("The promise and the loss", SAFE_AXIS, Axis("total loss", 200, 280), marks, f"Here {sentence}")],
         sentence,
         {
             "C/λ": bound,
@@ -188,5 +193,5 @@ def halving(rate: float) -> Picture:
             "best expert's loss": f"{best:.2f}",
             "regret": f"{own - best:.2f}",
         },
-        ll.Status.GUARANTEED,
+        status,
     )

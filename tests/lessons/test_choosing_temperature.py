@@ -10,7 +10,6 @@ from lessonlib.lessons.choosing_temperature import (
     ALPHA,
     RANGE,
     RANGE_RATE,
-    STRESS_TESTS,
     changing_leaders,
     halving,
     proof,
@@ -50,6 +49,11 @@ def test_three_states():
     assert states == [Status.GUARANTEED, Status.GUARANTEED, Status.HELD, Status.EXCEEDED]
 
 
+def test_a_large_temperature_lowers_this_regret_but_not_as_far_as_the_formula():
+    assert readings(temperature)["final regret"] == "5.5754"
+    assert [readings(temperature, rate=2)[name] for name in ("final regret", "C₁/λ")] == ["0.77621", "0.693147"]
+
+
 @pytest.mark.parametrize("B", RANGE.stops)
 def test_range_moves_the_weights_but_not_alpha(B):
     assert temperature.picture(B=B).status is Status.GUARANTEED
@@ -58,7 +62,7 @@ def test_range_moves_the_weights_but_not_alpha(B):
     assert np.allclose(worked_example(ALPHA, B=B).weights, worked_example(ALPHA).weights) == (B == 1)
 
 
-@pytest.mark.parametrize("rate", [0.01, 0.2, 1, 2])
+@pytest.mark.parametrize("rate", [0.1, 0.2, 1, 2])
 @pytest.mark.parametrize("t", [1, 700, 1000])
 def test_steps_two_and_three_hold_at_every_temperature(t, rate):
     own, mix, potential, ceiling = proof.picture(t=t, rate=rate).numbers.values()
@@ -68,13 +72,20 @@ def test_steps_two_and_three_hold_at_every_temperature(t, rate):
 
 
 def test_slack_in_the_proof():
-    assert "step 3 leaves 7.6" in proof.picture(t=700).verdict
+    assert "step 3 is 7.6" in proof.picture(t=700).verdict
     assert worked_example(ALPHA).weights[700, 0] < 0.25
-    assert "step 3 leaves 0.0387" in proof.picture(t=1000).verdict
-    assert "failed in 276 of 1000" in proof.picture(t=1000, rate=1).verdict
+    assert "step 3 is 0.0387" in proof.picture(t=1000).verdict
+    assert "holds in every round" in proof.picture(t=1000).verdict
+    assert "first fails in round 3," in proof.picture(t=1000, rate=1).verdict
     for rate, overtakes in (1, False), (2, True):
         own, mix, *_ = proof.picture(t=1000, rate=rate).numbers.values()
         assert (own > mix) == overtakes
+
+
+def test_the_proof_judges_only_the_rounds_played():
+    assert proof.picture(t=1, rate=2).status is Status.HELD
+    assert "regret to expert 2 passes" in proof.picture(t=700, rate=2).verdict
+    assert "regret to expert 1 passes" in proof.picture(t=1000, rate=2).verdict
 
 
 @pytest.mark.parametrize(("rate", "high"), [(0.3, 1), (0.2, 0.9)])
@@ -102,7 +113,8 @@ def test_luck_runs_out_and_swapping_grows_linearly():
     assert stress_test.picture(rate=1.8, experts="0 and 1").status is Status.HELD
     assert stress_test.picture(rate=1.9, experts="0 and 1").status is Status.EXCEEDED
     assert stress_test.picture(experts="swapping").status is Status.GUARANTEED
-    regret = ll.aggregate(*STRESS_TESTS["swapping"], loss=ll.losses.squared(), rate=1).regret[:, 1]
+    assert readings(stress_test, experts="swapping")["final regret"] == "−14.113"
+    regret = ll.aggregate(*ll.sequences.swapping(), loss=ll.losses.squared(), rate=1).regret[:, 1]
     assert regret[999] == approx(2 * regret[499])
 
 
