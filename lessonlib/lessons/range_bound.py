@@ -18,12 +18,13 @@ from lessonlib.lessons.choosing_temperature import (
     RATES,
     ROUNDS,
     changing_leaders,
+    favouring_first,
     worked_example,
 )
 from lessonlib.maths import hypotheses
 
 PROMISE = theme.BOUND[ll.Status.GUARANTEED]
-LEARNING, HEDGING = theme.Style(theme.SKY, theme.DASHED), theme.Style(theme.PINK, (8, 2))
+SLOWNESS, NOISE = theme.Style(theme.SKY, theme.DASHED), theme.Style(theme.PINK, (8, 2))
 
 
 def _terms_panel(rate: float, mass: float, B: float) -> Panel:
@@ -31,13 +32,13 @@ def _terms_panel(rate: float, mass: float, B: float) -> Panel:
     bound = ll.bounds.bounded_range(mass, rate, ROUNDS, B)
     marks: list[Mark] = [
         Line(grid, ll.bounds.bounded_range(mass, grid, ROUNDS, B), PROMISE, "range bound"),
-        Line(grid, ll.bounds.exp_concave(mass, grid), LEARNING, "C₁/λ"),
-        Line(grid, ll.bounds.bounded_range(1, grid, ROUNDS, B), HEDGING, "λnB²/8"),
+        Line(grid, ll.bounds.exp_concave(mass, grid), SLOWNESS, "C₁/λ"),
+        Line(grid, ll.bounds.bounded_range(1, grid, ROUNDS, B), NOISE, "λnB²/8"),
         *([Rule(best, "λ_range")] if 0 < best < np.inf else []),
         Points(rate, bound, PROMISE),
     ]
     alt = f"The two terms of the range bound against λ. At λ = {number(rate, 5)} they sum to {number(bound, 5)}."
-    return Panel("Bound for expert 1", RATES, Axis("bound after n rounds", -3, 100), marks, alt)
+    return Panel("Bound for expert 1", RATES, Axis("bound after n rounds", -4, 150), marks, alt)
 
 
 def _minimiser(mass: float, B: float) -> str:
@@ -54,9 +55,8 @@ def _minimiser(mass: float, B: float) -> str:
 )
 def balance(rate: float, mass: float, B: float) -> Picture:
     forecasts, outcomes = changing_leaders()
-    prior = [mass, *[(1 - mass) / (EXPERTS - 1)] * (EXPERTS - 1)]
     # With outcomes of 0 or 1, the absolute loss of an average is the mean loss. A table of losses also allows B = 0.
-    run = ll.hedge(B * np.abs(outcomes[:, None] - forecasts), rate, prior, B=B)
+    run = ll.hedge(B * np.abs(outcomes[:, None] - forecasts), rate, favouring_first(mass), B=B)
     guarantee = run.guarantee("range")
     return Picture(
         [
@@ -132,8 +132,8 @@ PAIR_RATE = float(ll.bounds.range_optimal_rate(1 / 2, ROUNDS, 1))
     run_in=Slider("final run of 1s", [*even_stops(0, 120, 8), *even_stops(160, 400, 40)], 64),
     rate=Slider("temperature λ", log_stops(0.03, 0.2), PAIR_RATE),
     B=Slider("the B that you claim", even_stops(0.5, 1.5, 0.1), 1, {1: "true"}),
-    power=Slider("power p in |y − u|ᵖ", even_stops(0.8, 1.2, 0.02), 1),
-    presets={"Nearly tight": {}, "B too small": {"B": 0.5}, "Not convex": {"power": 0.9}},
+    power=Slider("power p in |y − u|ᵖ", even_stops(0.95, 1.05, 0.01), 1),
+    presets={"Nearly tight": {}, "B too small": {"B": 0.5}, "Not convex": {"power": 0.95}},
 )
 def worst_case(run_in: int, rate: float, B: float, power: float) -> Picture:
     # The library builds only convex losses, so this one is made here and its convexity is checked here.
@@ -145,9 +145,9 @@ def worst_case(run_in: int, rate: float, B: float, power: float) -> Picture:
         *hypotheses.bounded_range(run.game, B),
         f"|y − u|^{power:g} is not convex" if power < 1 else None,
     )
-    panel = panels.regret_panel(run, guarantee, 1, Axis("regret", -5, 30))
+    panel = panels.regret_panel(run, guarantee, 1, Axis("regret", -10, 40))
     return Picture(
-        [panels.with_marks(panel, Line(t, ll.bounds.bounded_range(1, rate, t, B), HEDGING, "λtB²/8"))],
+        [panels.with_marks(panel, Line(t, ll.bounds.bounded_range(1, rate, t, B), NOISE, "λtB²/8"))],
         panels.verdict(run, guarantee, 1),
         {
             "Σ (mean − mix loss)": number(np.sum(run.mean_loss - run.mix_loss), 4),
@@ -166,11 +166,11 @@ def worst_case(run_in: int, rate: float, B: float, power: float) -> Picture:
     presets={"n = 69": {"n": 69}, "n = 70": {"n": 70}, "λ_range as a limit": {"choice": "λ = λ_range"}},
 )
 def crossover(n: int, B: float, choice: str) -> Picture:
-    mass, (forecasts, outcomes), grid = 1 / EXPERTS, changing_leaders(), np.array([1, n, ROUNDS])
+    mass, grid = 1 / EXPERTS, np.array([1, n, ROUNDS])  # both curves are straight on these axes
     best_rates = ll.bounds.range_optimal_rate(mass, grid, B)
     tuned, sharp = ll.bounds.bounded_range(mass, best_rates, grid, B), ll.bounds.exp_concave(mass, ALPHA)
-    rate, meeting = ALPHA if choice == "λ = α" else best_rates[1], 2 * ll.bounds.complexity(mass) / (ALPHA * B) ** 2
-    run = ll.aggregate(forecasts[:n], outcomes[:n], ll.losses.with_constants(ALPHA, B), rate)
+    meeting = 2 * ll.bounds.complexity(mass) / (ALPHA * B) ** 2
+    run = worked_example(ALPHA if choice == "λ = α" else best_rates[1], mass, B, n)
     promises = {claim.name: claim.bound[-1, 0] if claim.applies else "does not apply" for claim in run.guarantees}
     marks: list[Mark] = [
         Line(grid, tuned, panels.RANGE_BOUND, "range bound at λ_range"),
@@ -210,7 +210,7 @@ def units(c: float, choice: str) -> Picture:
     return Picture(
         [
             replace(weights, marks=[original, *weights.marks]),
-            panels.regret_panel(run, guarantee, 0, Axis("regret", -150, 100)),
+            panels.regret_panel(run, guarantee, 0, Axis("regret", -200, 100)),
         ],
         panels.verdict(run, guarantee, 0),
         {

@@ -87,7 +87,7 @@ def test_how_the_sequence_collects_each_term():
 
 @pytest.mark.parametrize(
     ("name", "regret", "bound", "words"),
-    [("B too small", "18.15", "11.64", "round 943"), ("Not convex", "52.93", "18.62", "not convex")],
+    [("B too small", "18.15", "11.64", "round 943"), ("Not convex", "35.22", "18.62", "not convex")],
 )
 def test_each_hypothesis_is_needed(name, regret, bound, words):
     picture = worst_case.picture(**worst_case.presets[name])

@@ -37,6 +37,45 @@ QUESTIONS = [
         solution=r"The width is $B = <<b - a>>$ and the sign of $s$ does not matter, so $s^2B^2/8 = "
         "<<s^2 (b - a)^2/8>>$.",
     ),
+    Formula(
+        "range-minimiser",
+        r"Which temperature $\lambda > 0$ minimises $C/\lambda + n\lambda B^2/8$? Take $C > 0$ and $B > 0$.",
+        answer="sqrt(8C/(n B^2))",
+        variables={"C": (0.2, 5), "n": (10, 1000), "B": (0.2, 5)},
+        mistakes={
+            "B sqrt(n C/2)": r"That is the minimum of the bound, not the minimiser $\lambda$ that attains it.",
+            "8C/(n B^2)": r"That is $\lambda^2$. The square root is missing.",
+            "sqrt(8C/(n B))": "You have $B$ where the bound has $B^2$.",
+            "sqrt(8C/n)": "That is right only where $B = 1$. The range has gone missing.",
+            "sqrt(n B^2/(8C))": "That is upside down. A longer run calls for a smaller temperature.",
+        },
+        write="Derive it, and say why it is a minimum.",
+        checklist=[
+            r"You set the derivative $-C/\lambda^2 + nB^2/8$ to zero, or made the two terms equal by AM-GM.",
+            "You took the positive root.",
+            "You showed that it is a minimum, for instance by convexity.",
+        ],
+        hints=[r"Differentiate with respect to $\lambda$.", r"Solve $-C/\lambda^2 + nB^2/8 = 0$."],
+        solution=r"The derivative $-C/\lambda^2 + nB^2/8$ has one positive root, $\lambda = \sqrt{8C/(nB^2)}$. "
+        r"The second derivative $2C/\lambda^3$ is positive, so the bound is convex and this is its minimum. "
+        r"There the two terms are equal, and they sum to $B\sqrt{nC/2}$.",
+    ),
+    Number(
+        "tuned-range-bound",
+        r"There are <<M>> experts with a uniform prior, and a convex loss with range $B = <<B>>$. You will play "
+        r"$n = <<n>>$ rounds at $\lambda_{\text{range}}$. What is the bound on the cumulative regret?",
+        answer="B sqrt(n ln(M)/2)",
+        given={"M": [10, 4, 50], "B": [2, 0.5, 3], "n": [500, 2000, 100]},
+        mistakes={
+            "sqrt(8 ln(M)/(n B^2))": "That is the temperature. Put it into the bound.",
+            "B sqrt(n ln(M)/8)": "That is one of the two equal terms. Add the other.",
+            "B sqrt(ln(M)/(2n))": "That is the average over the rounds, not the cumulative bound.",
+            "sqrt(B n ln(M)/2)": "$B^2$ is under the root, so the bound is proportional to $B$.",
+        },
+        hints=[r"Each expert has $C_j = \ln <<M>>$.", r"At $\lambda_{\text{range}}$ the two terms are equal."],
+        solution=r"$\lambda_{\text{range}} = <<sqrt(8 ln(M)/(n B^2))>>$ makes each term <<B sqrt(n ln(M)/8)>>, so the "
+        r"bound is $B\sqrt{nC_j/2} = <<B sqrt(n ln(M)/2)>>$.",
+    ),
     Choice(
         "convexity-roles",
         "The range bound for a forecaster that averages needs a convex domain and a convex loss. What does each do?",
@@ -70,29 +109,6 @@ QUESTIONS = [
         "inequality. Without it, the average of two good forecasts can be bad. "
         r"The rest of the proof bounds $\bar\ell_t$ by Hoeffding's lemma, which uses only the range.",
     ),
-    Formula(
-        "range-minimiser",
-        r"Which temperature $\lambda > 0$ minimises $C/\lambda + n\lambda B^2/8$? Take $C > 0$ and $B > 0$.",
-        answer="sqrt(8C/(n B^2))",
-        variables={"C": (0.2, 5), "n": (10, 1000), "B": (0.2, 5)},
-        mistakes={
-            "B sqrt(n C/2)": r"That is the minimum of the bound, not the minimiser $\lambda$ that attains it.",
-            "8C/(n B^2)": r"That is $\lambda^2$. The square root is missing.",
-            "sqrt(8C/(n B))": "You have $B$ where the bound has $B^2$.",
-            "sqrt(8C/n)": "That is right only where $B = 1$. The range has gone missing.",
-            "sqrt(n B^2/(8C))": "That is upside down. A longer run calls for a smaller temperature.",
-        },
-        write="Derive it, and say why it is a minimum.",
-        checklist=[
-            r"You set the derivative $-C/\lambda^2 + nB^2/8$ to zero, or made the two terms equal by AM-GM.",
-            "You took the positive root.",
-            "You showed that it is a minimum, for instance by convexity.",
-        ],
-        hints=[r"Differentiate with respect to $\lambda$.", r"Solve $-C/\lambda^2 + nB^2/8 = 0$."],
-        solution=r"The derivative $-C/\lambda^2 + nB^2/8$ has one positive root, $\lambda = \sqrt{8C/(nB^2)}$. "
-        r"The second derivative $2C/\lambda^3$ is positive, so the bound is convex and this is its minimum. "
-        r"There the two terms are equal, and they sum to $B\sqrt{nC/2}$.",
-    ),
     Choice(
         "range-not-a-limit",
         r"Your loss is $\alpha$-exp-concave, and $\alpha$ is above the range-optimal $\lambda_{\text{range}}$. "
@@ -124,22 +140,6 @@ QUESTIONS = [
         solution=r"The range bound holds for every $\lambda > 0$, and $\lambda_{\text{range}}$ is merely where it is "
         r"smallest. The exp-concave theorem asks only for $\lambda \le \alpha$. At $\lambda = \alpha$ both hold, "
         r"and you may quote the smaller. So $\alpha$ is a limit, and $\lambda_{\text{range}}$ is only advice.",
-    ),
-    Number(
-        "tuned-range-bound",
-        r"There are <<M>> experts with a uniform prior, and a convex loss with range $B = <<B>>$. You will play "
-        r"$n = <<n>>$ rounds at $\lambda_{\text{range}}$. What is the bound on the cumulative regret?",
-        answer="B sqrt(n ln(M)/2)",
-        given={"M": [10, 4, 50], "B": [2, 0.5, 3], "n": [500, 2000, 100]},
-        mistakes={
-            "sqrt(8 ln(M)/(n B^2))": "That is the temperature. Put it into the bound.",
-            "B sqrt(n ln(M)/8)": "That is one of the two equal terms. Add the other.",
-            "B sqrt(ln(M)/(2n))": "That is the average over the rounds, not the cumulative bound.",
-            "sqrt(B n ln(M)/2)": "$B^2$ is under the root, so the bound is proportional to $B$.",
-        },
-        hints=[r"Each expert has $C_j = \ln <<M>>$.", r"At $\lambda_{\text{range}}$ the two terms are equal."],
-        solution=r"$\lambda_{\text{range}} = <<sqrt(8 ln(M)/(n B^2))>>$ makes each term <<B sqrt(n ln(M)/8)>>, so the "
-        r"bound is $B\sqrt{nC_j/2} = <<B sqrt(n ln(M)/2)>>$.",
     ),
     Choice(
         "rescaled-constants",
