@@ -50,7 +50,7 @@ def horizon(guess: float) -> Picture:
         {
             "λ": number(run.rate, 4),
             "range bound": number(bound, 4),
-            "÷ the best bound": number(bound / bounds.min(), 3),
+            "bound ÷ best bound": number(bound / bounds.min(), 3),
             "final regret": number(regret, 4),
         },
         guarantee.status,
@@ -76,8 +76,8 @@ def trap(turn: int, rule: str) -> Picture:
         ],
         panels.verdict(run, guarantee, 0),
         {
-            "round of forgiveness": str(turn + trusted[0] + 1) if trusted.size else "none",
-            "final regret": f"{run.regret[-1, 0]:.1f}".replace("-", "−"),
+            "forgiven in round": str(turn + trusted[0] + 1) if trusted.size else "never",
+            "final regret": number(round(run.regret[-1, 0], 1)),
             "range bound": number(guarantee.bound[-1, 0], 4),
         },
         guarantee.status,
@@ -146,7 +146,7 @@ def mixable(rate: float, rule: str) -> Picture:
     return Picture(
         [
             Panel("Round 1: step 1 needs this ≥ 0", Axis("outcome y", 0, 1), Axis("slack", -0.1, 0.06), marks, alt),
-            panels.regret_panel(run, guarantee, 1, Axis("regret", -20, 20)),
+            panels.regret_panel(run, guarantee, 1, Axis("regret", -40, 60)),
         ],
         panels.verdict(run, guarantee, 1),
         {
@@ -182,7 +182,7 @@ def bayes(t: int, rate: float) -> Picture:
         Points(BIASES, posterior, label="Bayes' posterior"),
     ]
     relation = "equal" if np.allclose(weights, posterior) else "are flatter than" if rate < 1 else "are sharper than"
-    sentence = f"Heads in {heads} of the first {t}: the weights {relation} the posterior."
+    sentence = f"With heads in {heads} of {t} tosses, the weights {relation} the posterior."
     biases = Axis("the expert's chance of heads", 0, 1, ticks=tuple((bias, f"{bias:g}") for bias in BIASES))
     return Picture(
         [Panel("Weights and posterior", biases, Axis("weight", 0, 1.02), marks, sentence)],

@@ -25,20 +25,22 @@ def generated_losses(count=60):
 def test_a_wrong_guess_multiplies_the_bound(guess):
     picture = horizon.picture(guess=guess)
     assert picture.status is Status.GUARANTEED
-    assert picture.numbers["÷ the best bound"] == f"{(np.sqrt(1000 / guess) + np.sqrt(guess / 1000)) / 2:.3g}"
+    assert picture.numbers["bound ÷ best bound"] == f"{(np.sqrt(1000 / guess) + np.sqrt(guess / 1000)) / 2:.3g}"
 
 
 def test_horizon_reads_as_printed():
     assert list(readings(horizon, guess=1000).values())[1:] == ["18.62", "1", "17"]
     assert list(readings(horizon, guess=10).values())[2:] == ["5.05", "72.4"]
-    assert {readings(horizon, guess=guess)["÷ the best bound"] for guess in (500, 2000)} == {"1.06"}
+    assert {readings(horizon, guess=guess)["bound ÷ best bound"] for guess in (500, 2000)} == {"1.06"}
 
 
 def test_the_incremental_trap():
-    assert list(readings(trap).values()) == ["none", "4000.8", "82.95"]
+    assert list(readings(trap).values()) == ["never", "4000.8", "82.95"]
     assert list(readings(trap, rule="reweigh the past").values()) == ["6002", "2.2", "82.95"]
     assert (trap.picture().status, trap.picture(rule="reweigh the past").status) == (Status.EXCEEDED, Status.GUARANTEED)
-    assert readings(trap, turn=1000)["round of forgiveness"] == "3911"
+    assert readings(trap, turn=1000)["forgiven in round"] == "3911"
+    totals = ll.sequences.incremental_trap(10_000, 0.1).cumsum(axis=0)
+    assert np.argmax(totals[:, 0] < totals[:, 1]) + 1 == 2001
 
 
 @pytest.mark.parametrize("early", [0.1, 0.3, 0.45])
@@ -89,6 +91,7 @@ def test_the_same_weights_with_two_predictions():
     assert list(readings(mixable, rule="weighted average").values()) == ["0.2", "0.0336", "−0.0561", "0.3466", "56.77"]
     states = [mixable.picture(rate=rate).status for rate in (0.25, 2, 2.125, 3.375, 3.5)]
     assert states == [Status.GUARANTEED, Status.GUARANTEED, Status.HELD, Status.HELD, Status.EXCEEDED]
+    assert list(readings(mixable, rate=4).values())[1:] == ["−0.00897", "−0.00897", "0.1733", "3.504"]
 
 
 @pytest.mark.parametrize("rate", [0.1, 1, 2])

@@ -49,26 +49,10 @@ QUESTIONS = [
         solution=r"The first term is $\sqrt n \ln(M)/a$ and the second is at most $a\sqrt n/4$. Their sum is least at "
         r"$a = 2\sqrt{\ln M}$, where it is $\sqrt{n \ln M}$.",
     ),
-    Choice(
-        "incremental-trap",
-        r"Why does the update $w \leftarrow w\,e^{-\lambda_t \ell_t}$ lose the guarantee when $\lambda_t$ falls?",
-        right="Early losses count for more than late ones, unlike in the regret.",
-        wrong={
-            "The weights underflow to zero, and so they can never recover.": "It fails in exact arithmetic too. The "
-            "explorer keeps logarithms of the weights, and nothing underflows.",
-            "The temperatures become too small for any rule to change its mind.": "Reweighing the past uses the very "
-            "same temperatures, and changes its mind on time.",
-            "Hoeffding's lemma needs the same temperature in every round.": "The lemma is applied to one round at a "
-            "time. It is the sum of the mix losses that goes wrong.",
-        },
-        hints=["Write the exponent after many rounds as a sum. What multiplies each loss?"],
-        solution=r"The incremental rule ranks experts by $\sum_s \lambda_s \ell_{s,j}$, and the regret by "
-        r"$\sum_s \ell_{s,j}$. The two rankings can disagree for a fixed share of all the rounds.",
-    ),
     Number(
         "adahedge-next-rate",
-        r"AdaHedge has $M = <<M>>$ experts, and its gaps so far add up to <<D>>. In this round the mean loss is <<a>> "
-        "and the mix loss is <<m>>. What is the next round's temperature?",
+        r"AdaHedge has $M = <<M>>$ experts, and the gaps of the earlier rounds add up to <<D>>. In this round the "
+        "mean loss is <<a>> and the mix loss is <<m>>. What is the next round's temperature?",
         answer="ln(M)/(D + a - m)",
         given={"M": [4, 10, 3], "D": [1.5, 2, 0.6], "a": [0.6, 0.5, 0.9], "m": [0.4, 0.35, 0.5]},
         mistakes={
@@ -111,6 +95,23 @@ QUESTIONS = [
         solution=r"The regret is exactly $\ln(<<b>>/<<a>>) = <<ln(b/a)>>$.",
     ),
     Choice(
+        "incremental-trap",
+        r"Why does the update $w_{t+1,j} = w_{t,j}\,e^{-\lambda_t \ell_{t,j}}$ lose the guarantee when "
+        r"$\lambda_t$ falls?",
+        right="It stresses the early losses, but the regret counts all alike.",
+        wrong={
+            "The weights underflow to zero, and so they can never recover.": "It fails in exact arithmetic too. The "
+            "explorer keeps logarithms of the weights, and nothing underflows.",
+            "The temperatures become too small for any rule to change its mind.": "Reweighing the past uses the very "
+            "same temperatures, and changes its mind on time.",
+            "Hoeffding's lemma needs the same temperature in every round.": "The lemma is applied to one round at a "
+            "time. It is the sum of the mix losses that goes wrong.",
+        },
+        hints=["Write the exponent after many rounds as a sum. What multiplies each loss?"],
+        solution=r"The incremental rule ranks experts by $\sum_s \lambda_s \ell_{s,j}$, and the regret by "
+        r"$\sum_s \ell_{s,j}$. The two rankings can disagree for a fixed share of all the rounds.",
+    ),
+    Choice(
         "choose-a-rule",
         "You forecast prices under absolute loss. You know neither how large the errors can be nor how long you will "
         "run. Which rule's average regret is sure to tend to 0 or below, if the errors stay bounded?",
@@ -135,9 +136,9 @@ QUESTIONS = [
     ),
     Coding(
         "decreasing-weights",
-        "Write `decreasing_weights(losses, rates)`. `losses` has a row a round and a column an expert, and "
-        "`rates` has one temperature a round. Return the weights before each round, in the shape of `losses`, for the "
-        "rule that reweighs the past from a uniform prior.",
+        "Write `decreasing_weights(losses, rates)`. The array `losses` has one row for each round and one column for "
+        "each expert, and `rates` has one temperature for each round. Return the weights before each round, in the "
+        "shape of `losses`, for the rule that reweighs the past from a uniform prior.",
         model=decreasing_weights,
         inputs=lambda rng, size: (rng.integers(0, 5, (size + 1, 2)) / 4, 2 / np.arange(1, size + 2)),
         mistakes={
