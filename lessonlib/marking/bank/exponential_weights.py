@@ -7,7 +7,7 @@ def stable_weights(losses: np.ndarray, rate: float) -> np.ndarray:
     totals = np.cumsum(losses, axis=0) - losses  # before each round
     log_weights = -rate * totals
     weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _losses_and_rate(rng: np.random.Generator, size: int) -> tuple[np.ndarray, float]:
@@ -16,11 +16,11 @@ def _losses_and_rate(rng: np.random.Generator, size: int) -> tuple[np.ndarray, f
 
 
 def _before(losses: np.ndarray) -> np.ndarray:
-    return np.asarray(np.cumsum(losses, axis=0) - losses)
+    return np.cumsum(losses, axis=0) - losses
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _softmax(log_weights: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ def specialist_update(weights: np.ndarray, losses: np.ndarray, rate: float) -> n
 
 def awake_regret(forecaster_loss: np.ndarray, losses: np.ndarray) -> np.ndarray:
     gaps = forecaster_loss[:, None] - losses  # NaN where the expert sleeps
-    return np.asarray(np.nansum(gaps, axis=0))
+    return np.nansum(gaps, axis=0)
 
 
 def _one_round(rng: np.random.Generator, size: int) -> tuple[np.ndarray, np.ndarray, float]:
@@ -27,7 +27,7 @@ def _some_rounds(rng: np.random.Generator, size: int) -> tuple[np.ndarray, np.nd
 
 
 def _centred(weights: np.ndarray, losses: np.ndarray, rate: float, centre: float) -> np.ndarray:
-    return np.asarray(weights * np.exp(-rate * np.nan_to_num(losses - centre)))
+    return weights * np.exp(-rate * np.nan_to_num(losses - centre))
 
 
 def _mean_loss(weights: np.ndarray, losses: np.ndarray) -> float:

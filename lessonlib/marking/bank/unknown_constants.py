@@ -8,11 +8,11 @@ def decreasing_weights(losses: Array, rates: Array) -> Array:
     totals_before = np.cumsum(losses, axis=0) - losses
     behind = totals_before - totals_before.min(axis=1, keepdims=True)
     weights = np.exp(-rates[:, None] * behind)
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _normalised(exponents: Array) -> Array:
-    return np.asarray(np.exp(exponents) / np.exp(exponents).sum(axis=1, keepdims=True))
+    return np.exp(exponents) / np.exp(exponents).sum(axis=1, keepdims=True)
 
 
 def _before(table: Array) -> Array:
