@@ -18,7 +18,7 @@ from lessonlib.interface.drawing import lock
 from lessonlib.interface.explorer import View
 from lessonlib.interface.live import Live, MimeBundle, Root, close_all
 from lessonlib.lessons import own_data_notes as notes
-from lessonlib.lessons.study_explorer import explorer_of
+from lessonlib.lessons.study_explorer import explorer_of, shortened
 from lessonlib.maths.study import Study, results_csv, study_of
 from lessonlib.maths.tables import Table, read_columns, read_forecasts
 from lessonlib.maths.tables_cells import marks_that_fit, read_cell
@@ -42,6 +42,8 @@ FORM_CSS = """
   font: inherit; }
 .ll-own .ll-card select:focus-visible, .ll-own summary:focus-visible { outline: 2px solid var(--ll-accent) !important; }
 .ll-own .ll-card .ll-row { align-items: flex-end; }
+.ll-own .ll-card .ll-ticks.jupyter-widgets { max-height: 12em; margin-top: 0.3em; gap: 0.3em; overflow: auto; }
+.ll-own .ll-card .ll-ticks code { padding: 0; background: none; font: inherit; }
 .ll-own .ll-card .jp-OutputPrompt { display: none; }
 .ll-own .ll-card .jp-RenderedHTMLCommon a { text-decoration: underline; }
 .ll-own .ll-table td { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
@@ -63,6 +65,34 @@ class Herald(widgets.Valid):
     files: Any = List().tag(sync=True)
 
 
+class Ticks(widgets.VBox):
+    """A checkbox for each column. A list box would need the arrow keys, which JupyterLab keeps for itself."""
+
+    def __init__(self) -> None:
+        self._boxes: dict[str, widgets.Checkbox] = {}
+        self._row = row().add_class("ll-ticks")
+        super().__init__([widgets.HTML(plain("Experts (with none ticked, they are found for you)")), self._row])
+
+    def offer(self, names: list[str]) -> None:
+        old = self._row.children
+        # MathJax passes over <code>, and the entities hide $ and \ from the label's own search for TeX.
+        labels = (escape(shortened(name, 40)).replace("$", "&#36;").replace("\\", "&#92;") for name in names)
+        self._row.children = [
+            widgets.Checkbox(description=f"<code>{label}</code>", description_allow_html=True, indent=False)
+            for label in labels
+        ]
+        self._boxes = dict(zip(names, self._row.children, strict=True))
+        close_all(old)
+
+    def tick(self, names: list[str]) -> None:
+        for name, box in self._boxes.items():
+            box.value = name in names
+
+    @property
+    def ticked(self) -> list[str]:
+        return [name for name, box in self._boxes.items() if box.value]
+
+
 class Form:
     def __init__(self, folder: Path) -> None:
         self.folder, self.name = folder, ""
@@ -71,19 +101,20 @@ class Form:
         self.files = _field(widgets.Dropdown, "Or a file beside this notebook")
         self.outcome = _field(widgets.Dropdown, "Outcome column")
         self.decimal = _field(widgets.Dropdown, "Decimal mark", options={"automatic": None, "0.5": ".", "0,5": ","})
-        self.experts = _field(widgets.SelectMultiple, "Experts (Ctrl or ⌘ picks several; with none, they are found)")
+        self.experts = Ticks()
         self.loss = _field(widgets.Dropdown, "Loss", options=["squared", "absolute", "log"])
         self.low = _field(widgets.Text, "Lowest possible value", placeholder="from the data")
         self.high = _field(widgets.Text, "Highest possible value", placeholder="from the data")
-        self.outcome.observe(lambda _: self.experts.set_trait("value", ()), "value")
+        self.outcome.observe(lambda _: self.experts.tick([]), "value")
         self.loss.observe(self._offer_domain, "value")
         self.message, self.uploader, self.results = widgets.HTML(), row(), widgets.VBox()
         picker = row(self.files, self._button("Open", self._open), self._button("Refresh list", self._list_files))
-        rows = row(self.outcome, self.decimal), row(self.experts), row(self.loss, self.low, self.high)
+        rows = row(self.outcome, self.decimal), self.experts, row(self.loss, self.low, self.high)
         self.settings = widgets.VBox([*rows, row(self._button("Apply", self._apply, "ll-primary"))])
         self.settings.layout.display = "none"
         card = _card(widgets.HTML(INTRODUCTION), self.uploader, picker, self.settings, self.message)
-        self.root = Root([card, self.results], "ll-own", CSS + FORM_CSS).add_class("mathjax_ignore")
+        self.root = Root([card, self.results], "ll-own", CSS + FORM_CSS)
+        self.root.add_class("mathjax_ignore")
         self.results.add_class("ll-own")
         self._new_uploader()
         self._guarded(self._list_files)()
@@ -145,9 +176,10 @@ class Form:
         self.name, self.source, self._last_read = name, source, None
         self.settings.layout.display = "none"
         columns = list(dict.fromkeys(read_columns(source)))
-        self.outcome.options = self.experts.options = columns
+        self.experts.offer(columns)
+        self.outcome.options = columns
         self.outcome.value = next((column for column in columns if column.casefold() == "y"), None)
-        self.experts.value, self.decimal.index, self.low.value, self.high.value = (), 0, "", ""
+        self.decimal.index, self.low.value, self.high.value = 0, "", ""
         self.settings.layout.display = None
         self._apply()
 
@@ -166,15 +198,15 @@ class Form:
             raise ValueError(f"{self.name} has no column called y. Choose the outcome column, and press Apply.")
         if self._last_read is None or self._last_read[0] != self._reading():
             self._last_read = None
-            experts = [name for name in self.experts.value if name != self.outcome.value]
+            experts = [name for name in self.experts.ticked if name != self.outcome.value]
             table = read_forecasts(self.source, self.outcome.value, experts or None, self.decimal.value)
-            self.experts.value = table.names
+            self.experts.tick(table.names)
             self._last_read = self._reading(), table
         return self._last_read[1]
 
     def _reading(self) -> object:
         changed = self.source.stat().st_mtime_ns if isinstance(self.source, Path) else None
-        return changed, self.outcome.value, self.experts.value, self.decimal.value
+        return changed, self.outcome.value, self.experts.ticked, self.decimal.value
 
     def _apply(self) -> None:
         self._clear()

@@ -48,7 +48,9 @@ def test_from_upload_to_download_by_keyboard_on_a_narrow_dark_page(lab, tmp_path
 
         form.get_by_label("Lowest possible value").fill("-1")
         form.get_by_label("Highest possible value").fill("1")
-        form.get_by_label("Loss", exact=True).press("ArrowDown")
+        form.get_by_label("Loss", exact=True).press("Space")  # JupyterLab takes the arrow keys until the list is open
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
         press(page, "Apply")
         expect(form).to_contain_text("For absolute loss on [-1, 1], α = 0 and B = 2.")
         form.locator(".noUi-handle").press("End")
@@ -65,6 +67,9 @@ def test_from_upload_to_download_by_keyboard_on_a_narrow_dark_page(lab, tmp_path
         found = Axe().run(page, context=".jp-OutputArea-output > .ll-own").response["violations"]
         faults = [(rule["id"], node["html"]) for rule in found for node in rule["nodes"]]
         assert [fault for fault in faults if not any(part in fault[1] for part in NOT_OURS)] == []
+        form.get_by_role("checkbox", name=NAMES[0]).press("Space")
+        press(page, "Apply")
+        expect(form).to_contain_text(f"(not chosen): {NAMES[0]}.")
         assert notebook.errors() == []
 
 

@@ -13,7 +13,7 @@ import lessonlib as ll
 from cards import Shown
 from lessonlib.interface.live import Root
 from lessonlib.lessons import study_explorer
-from lessonlib.lessons.own_data import Herald, OwnData
+from lessonlib.lessons.own_data import Herald, OwnData, Ticks
 from lessonlib.lessons.study_explorer import explorer_of
 from lessonlib.maths.study import Study, recommend
 from sweeps import readings, sweep
@@ -34,7 +34,9 @@ class Form(Shown):
         (found,) = [one for one in self.all(widgets.ValueWidget) if getattr(one, "description", "").startswith(label)]
         return found
 
-    def apply(self, **values):
+    def apply(self, experts=None, **values):
+        if experts:
+            self.all(Ticks)[0].tick(experts)
         for label, value in values.items():
             self.field(label).value = value
         return self.click("Apply")
@@ -69,7 +71,7 @@ def test_an_upload_is_accounted_for(form):
         assert part in text
     for part in "α = 0.5 and B = 1.", "λ = 0.5. It is α", "in hindsight", "✓ Guaranteed":
         assert part in text
-    assert form.field("Experts").value == ("north", "coast", "trend")
+    assert form.all(Ticks)[0].ticked == ["north", "coast", "trend"]
 
 
 @pytest.mark.parametrize("path", sorted(TABLES.glob("*.csv")), ids=lambda path: path.stem)
@@ -83,8 +85,8 @@ def test_the_columns_and_the_decimal_mark_can_be_chosen(form):
     assert "Choose the outcome column" in form.upload("rain;a;b;c\n1;1,250;2,500;7\n0;1,500;2,250;3\n").text
     assert "decimals or thousands" in form.apply(Outcome="rain").text
     assert "3 experts" in form.apply(Decimal=",").text
-    assert "(not chosen): c." in form.apply(Experts=("a", "b")).text and "on [0, 2.5]" in form.text
-    assert "nothing to combine" in form.apply(Experts=("a",)).text
+    assert "(not chosen): c." in form.apply(experts=("a", "b")).text and "on [0, 2.5]" in form.text
+    assert "nothing to combine" in form.apply(experts=("a",)).text
     assert "#1 rain, #2 b, #3 c" in form.apply(Outcome="a").text
 
 
