@@ -16,20 +16,22 @@ MARGIN = 10  # so is a gap within this many times the noise measured in the loss
 # Noise is measured at several steps, as shares of the domain. They are irrational, since round inputs can hide it.
 STEPS = math.sqrt(2) * np.array([1e-6, 1e-5, 1e-4, 1e-3])
 
+Outcome = Any  # a number or a label, which reaches the loss as it was listed
+
 
 @dataclass(frozen=True)
 class Violation:
     """On outcome y, the forecast (u + v)/2 loses `gap` more than a concave exp(−αL) would allow."""
 
     alpha: float
-    y: float
+    y: Outcome
     u: float
     v: float
     gap: float
 
     def __repr__(self) -> str:
         return (
-            f"Violating chord: for y = {self.y:.15g}, from u = {self.u:.15g} to v = {self.v:.15g}.\n"
+            f"Violating chord: for y = {_shown(self.y)}, from u = {self.u:.15g} to v = {self.v:.15g}.\n"
             f"Its midpoint loses {self.gap:.3g} more than concavity allows, so α = {self.alpha:g} is refuted."
         )
 
@@ -39,7 +41,7 @@ class NoneFound:
     """A search that refuted nothing. It is false in an `if`. `skipped` holds the (y, u) where L had no value."""
 
     alpha: float
-    skipped: tuple[tuple[float, float], ...]
+    skipped: tuple[tuple[Outcome, float], ...]
 
     def __bool__(self) -> bool:
         return False
@@ -48,12 +50,14 @@ class NoneFound:
         text = f"None found for α = {self.alpha:g}. That is no proof: a chord that was not tried may violate it."
         if self.skipped:
             y, u = self.skipped[0]
-            text += f"\nSkipped {len(self.skipped)} point(s) where the loss has no value, such as L({y:g}, {u:g})."
+            text += (
+                f"\nSkipped {len(self.skipped)} point(s) where the loss has no value, such as L({_shown(y)}, {u:g})."
+            )
         return text
 
 
 def find_violation(
-    loss: Callable[[float, float], Any],
+    loss: Callable[[Outcome, float], Any],
     alpha: float,
     low: float | None = None,
     high: float | None = None,
@@ -69,9 +73,9 @@ def find_violation(
     low, high = _domain(loss, low, high)
     if outcomes is None:
         outcomes = np.linspace(*loss.outcome_domain if isinstance(loss, LogLoss) else (low, high), 9)
-    outcomes = np.fromiter(outcomes if np.iterable(outcomes) else [outcomes], float)
-    if not (outcomes.size and np.isfinite(outcomes).all()):
-        raise ValueError(f"outcomes must be one or more finite numbers, not {outcomes.tolist()}")
+    outcomes = np.array([outcomes] if np.isscalar(outcomes) else [*outcomes])
+    if not outcomes.size or (outcomes.dtype.kind == "f" and not np.isfinite(outcomes).all()):
+        raise ValueError(f"outcomes must be one or more labels or finite numbers, not {outcomes.tolist()}")
     curves = [_Curve(loss, y, low, high) for y in outcomes.tolist()]
     for curve in curves:
         if found := curve.violation(float(alpha)):
@@ -95,8 +99,8 @@ def _domain(loss: object, low: float | None, high: float | None) -> tuple[float,
 class _Curve:
     """The loss on one outcome, as a function of the forecast."""
 
-    loss: Callable[[float, float], Any]
-    y: float
+    loss: Callable[[Outcome, float], Any]
+    y: Outcome
     low: float
     high: float
     seen: dict[float, float] = field(default_factory=dict)
@@ -138,7 +142,11 @@ def _worst_chords(grid: Array, losses: Array, alpha: float) -> Iterator[tuple[fl
             yield float(gaps[at]), float(grid[at]), float(grid[at + 2 * k])
 
 
-def _value(loss: Callable[[float, float], Any], y: float, u: float) -> float:
+def _shown(y: Outcome) -> str:
+    return f"{y:.15g}" if isinstance(y, float) else repr(y)
+
+
+def _value(loss: Callable[[Outcome, float], Any], y: Outcome, u: float) -> float:
     """L(y, u), or NaN where the arithmetic breaks down. An infinity counts only if the loss returns it on purpose."""
     mishaps: list[str] = []
     try:
@@ -148,6 +156,6 @@ def _value(loss: Callable[[float, float], Any], y: float, u: float) -> float:
         return math.nan
     value = np.asarray(result)
     if value.size != 1 or value.dtype.kind not in "biuf":
-        raise ValueError(f"the loss must return one real number, but L({y:g}, {u:g}) is {result!r}")
+        raise ValueError(f"the loss must return one real number, but L({_shown(y)}, {u:g}) is {result!r}")
     number = float(value.item())
     return number if math.isfinite(number) or (number > 0 and not mishaps) else math.nan

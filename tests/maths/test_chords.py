@@ -50,6 +50,13 @@ KNOWN = {
     "math.log": (lambda y, u: -math.log(u) if y == 1 else -math.log(1 - u), 1, {}),
     "np.log": (lambda y, u: -y * np.log(u) - (1 - y) * np.log(1 - u), 1, {}),
     "np.where": (lambda y, u: np.where(y, -np.log(u), -np.log(1 - u)), 1, {"outcomes": {0, 1}}),
+    "words": (lambda y, u: -math.log(u if y == "rain" else 1 - u), 1, {"outcomes": ["rain", "dry"]}),
+    "an index": (lambda y, u: -math.log([1 - u, u][y]), 1, {"outcomes": np.arange(2)}),
+    "counts": (
+        lambda y, u: u - y * math.log(u) + math.log(math.factorial(y)),
+        2,
+        {"low": 1, "high": 3, "outcomes": 2},
+    ),
     "bits": (lambda y, u: math.log2(1 / u), math.log(2), {"outcomes": 1}),
     "logistic": (logistic, math.exp(-2), {"low": -2, "high": 2, "outcomes": [-1, 1]}),
     "library power": (ll.losses.power(3, -1, 1), 1 / 12, {}),
@@ -122,6 +129,10 @@ def test_errors_in_the_loss_itself_refute_no_true_constant(loss, alpha, where):
 )
 def test_losses_with_no_constant_are_refuted(loss):
     assert ll.find_violation(loss, 0.01)
+
+
+def test_a_label_is_shown_as_it_was_listed():
+    assert "y = 'rain'," in repr(ll.find_violation(lambda y, u: u, 1, outcomes="rain"))
 
 
 def test_points_with_no_value_are_skipped_and_named():
