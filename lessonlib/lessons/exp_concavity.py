@@ -18,6 +18,7 @@ WIDTH = Slider("domain's width D", even_stops(0.5, 3, 0.1), 1)
 MAGNIFIED = Axis("magnified to fit", -1.1, 1.1, ticks=((-1, "−"), (0, "0"), (1, "+")))
 SHARES = np.linspace(0, 1, 101)
 INSIDE = SHARES.clip(1e-4, 1 - 1e-4)  # a derivative may be infinite at an end of the domain
+ALONG = (1 - np.cos(np.pi * SHARES)) / 2  # closer together near a chord's ends, where it first crosses the curve
 
 
 def transformed(loss: ll.Loss, alpha: float, u: ArrayLike) -> Floats:
@@ -34,11 +35,10 @@ def power_derivatives(p: float, miss: Floats) -> tuple[Floats, Floats]:
     return p * miss ** (p - 1), p * (p - 1) * miss ** (p - 2)
 
 
-def jensen_status(loss: ll.Loss, rate: float, curve: float, chord: float) -> ll.Status:
-    """Whether the curve is at least as high as the chord at one point, and whether it had to be."""
+def jensen_status(loss: ll.Loss, rate: float, held: bool) -> ll.Status:
     if ll.bounds.admissible(rate, loss.alpha):
         return ll.Status.GUARANTEED
-    return ll.Status.HELD if at_most(chord, curve) else ll.Status.EXCEEDED
+    return ll.Status.HELD if held else ll.Status.EXCEEDED
 
 
 def chord_panel(title: str, x: Axis, y: Axis, curve: tuple[Floats, Floats], ends: Floats, heights: Floats) -> Panel:
@@ -65,6 +65,16 @@ def sign_panel(name: str, sign: int, x: Axis, y: Axis, u: Floats, values: Floats
     return Panel(title, x, y, marks, f"{title}, and it {'is not' if strays.any() else 'is'}.")
 
 
+def room_panel(title: str, x: Axis, along: Floats, heights: Floats) -> Panel:
+    """How far a curve is above its chord. `heights` holds the curve's values at the shares ALONG of the chord."""
+    gap = room(heights)
+    return sign_panel(title, 1, x, MAGNIFIED, along, gap / (np.abs(gap).max() or 1))
+
+
+def room(heights: Floats) -> Floats:
+    return np.asarray(heights - np.interp(ALONG, [0, 1], heights[[0, -1]])).round(12)
+
+
 @explorer(
     alpha=Slider("trial constant α", [0.05, *even_stops(0.1, 3, 0.1)], 0.5),
     start=Slider("chord's start ÷ D", even_stops(0, 0.95, 0.05), 0),
@@ -72,7 +82,6 @@ def sign_panel(name: str, sign: int, x: Axis, y: Axis, u: Floats, values: Floats
     width=WIDTH,
     name=Choice("loss", ["squared", "power 5/4", "log", "absolute"]),
     presets={
-        "α = ½": {},
         "Lucky chord": {"alpha": 1},
         "Violating chord": {"alpha": 1, "start": 0.7},
         "Wide domain": {"width": 3, "start": 0.4},
@@ -81,32 +90,30 @@ def sign_panel(name: str, sign: int, x: Axis, y: Axis, u: Floats, values: Floats
 def chord(alpha: float, start: float, end: float, width: float, name: str) -> Picture:
     loss = ll.losses.log() if name == "log" else ll.losses.power(POWERS[name], 0, width)
     ends, u = loss.high * np.sort([start, end]), loss.high * INSIDE
-    along = np.interp(SHARES, [0, 1], ends)
+    along = np.interp(ALONG, [0, 1], ends)
     above = transformed(loss, alpha, along)
-    room = (above - np.interp(SHARES, [0, 1], above[[0, -1]])).round(12)
-    curve, straight = above[50], above[[0, -1]].mean()
     points = np.append(u, ends.mean())
     slope, bend = derivatives(name, points)
     second = alpha * transformed(loss, alpha, points) * slope**2 * (alpha - bend / slope**2)
-    x, status = Axis("forecast u", 0, ceil(loss.high)), jensen_status(loss, alpha, curve, straight)
+    x, status = Axis("forecast u", 0, ceil(loss.high)), jensen_status(loss, alpha, room(above).min() >= 0)
     whole = loss.high * SHARES, transformed(loss, alpha, loss.high * SHARES)
     best = f"the best constant on [0, {loss.high:g}] is {number(loss.alpha, 4)}" if loss.alpha else "no α > 0 works"
     finding = {
-        ll.Status.GUARANTEED: "so no chord passes above the curve.",
-        ll.Status.HELD: "yet this chord's midpoint is not above the curve. Some other chord's is.",
-        ll.Status.EXCEEDED: f"and this chord's midpoint is above the curve, which refutes α = {alpha:g}.",
+        ll.Status.GUARANTEED: "so no chord rises above the curve.",
+        ll.Status.HELD: "yet this chord never rises above the curve. Some other chord does.",
+        ll.Status.EXCEEDED: f"and this chord rises above the curve, which refutes α = {alpha:g}.",
     }
     return Picture(
         [
             chord_panel("g = exp(−αL)", x, Axis("g(u)", -0.03, 1.03), whole, ends, above[::50]),
-            sign_panel("Curve − chord", 1, x, MAGNIFIED, along, room / (np.abs(room).max() or 1)),
+            room_panel("Curve − chord", x, along, above),
             sign_panel("g″", -1, x, Axis("g″(u)", -2, 2), u, second[:-1]),
         ],
         f"{best}, {finding[status]}",
         {
             "midpoint": ends.mean(),
-            "curve there": number(curve, 5),
-            "chord there": number(straight, 5),
+            "curve there": number(above[50], 5),
+            "chord there": number(above[[0, -1]].mean(), 5),
             "g″ there": number(second[-1], 5),
         },
         status,
@@ -152,11 +159,12 @@ def smaller(rate: float) -> Picture:
     power, g = rate / loss.alpha, transformed(loss, loss.alpha, SHARES)
     values = np.array([g[0], (g[0] + g[-1]) / 2, g[-1]])
     top, between, bottom = g[50] ** power, values[1] ** power, np.mean(values[::2] ** power)
-    z = SHARES**3  # closer together near 0, where a small power is steep
+    z, along = SHARES**3, np.interp(ALONG, [0, 1], values[::2])  # z is crowded near 0, where a small power is steep
     shape = "straight" if power == 1 else "concave" if power < 1 else "convex"
     return Picture(
         [
             chord_panel("h(z): z to the power λ/α", Axis("z", 0, 1), unit, (z, z**power), values[::2], values**power),
+            room_panel("h − chord", Axis("z", 0, 1), along, along**power),
             chord_panel(
                 "h(g(u)) = exp(−λL)", Axis("forecast u", 0, 1), unit, (SHARES, g**power), ends, g[::50] ** power
             ),
@@ -164,7 +172,7 @@ def smaller(rate: float) -> Picture:
         f"λ/α = {power:g}, so h is {shape} and step 2 {'holds' if at_most(bottom, between) else 'fails'}. "
         f"On the right, the chord's midpoint is {'below' if bottom < top else 'above'} the curve.",
         {"h(g(½))": f"{top:.4f}", "h(average of g)": f"{between:.4f}", "average of h(g)": f"{bottom:.4f}"},
-        jensen_status(loss, rate, top, bottom),
+        jensen_status(loss, rate, bottom <= top),
     )
 
 
@@ -182,11 +190,12 @@ def wrong_domain(width: float, source: str) -> Picture:
         Points(t, width * (1 - t % 2), theme.Style(theme.BLUE, marker="s", hollow=True), "outcome"),
         Line(t, run.predictions[:20], theme.FORECASTER, "your prediction"),
     ]
+    regrets = Axis("regret", -30, 30) if np.abs(run.regret[:, 1]).max() < 30 else Axis("regret", -180, 120)
     alt = f"The prediction is {run.predictions[1]:.3g} whenever the outcome is {width:g}."
     return Picture(
         [
             Panel("The first 20 rounds", panels.rounds_axis(21), Axis("value", -0.15, 3.15), marks, alt),
-            panels.regret_panel(run, guarantee, 1, Axis("regret", -180, 120)),
+            panels.regret_panel(run, guarantee, 1, regrets),
         ],
         panels.verdict(run, guarantee, 1),
         {

@@ -42,13 +42,13 @@ def who_pays(prior: Sequence[float]) -> Picture:
     marks: list[Mark] = [
         Bars(NUMBERS, bounds, PROMISE, "bound Cⱼ/λ", 0.6),
         Line([COLUMNS.low, COLUMNS.high], uniform, theme.Style(theme.GREY, theme.DASHED), "under a uniform prior"),
-        Points(NUMBERS, run.regret[-1], theme.FORECASTER, "final regret"),
+        Points(NUMBERS, ll.bounds.exp_concave(DOUBTED, ALPHA), theme.Style(hollow=True), "under your first prior"),
     ]
     payers = ", ".join(name for name, mass in zip(NAMES, prior, strict=True) if mass < 1 / EXPERTS)
-    sentence = f"the bound is above {number(uniform)}, its value under a uniform prior, for {payers or 'nobody'}."
+    sentence = f"each bar caps your regret to its expert. Higher than under a uniform prior: {payers or 'nobody'}."
     alt = f"The four bounds are {', '.join(number(bound, 3) for bound in bounds)}."
     return Picture(
-        [Panel("Four bounds from one prior", COLUMNS, Axis("regret", -16, 16), marks, alt), panels.weights_panel(run)],
+        [Panel("Four bounds from one prior", COLUMNS, Axis("bound", 0, 12), marks, alt), panels.weights_panel(run)],
         sentence,
         {"forecaster's loss": f"{run.forecaster_loss.sum():.2f}", "largest bound": bounds.max()},
         guarantee.status,

@@ -46,6 +46,21 @@ def test_chord_presets(preset, status, heights):
     assert (picture.status, list(picture.numbers.values())[1:3]) == (status, heights)
 
 
+def test_a_chord_crosses_at_its_far_end_first_and_the_verdict_follows():
+    partly, wholly = (chord.picture(alpha=1, start=start) for start in (0.4, 0.7))
+    gap = partly.panels[1].marks[-1].y
+    assert (partly.status, gap[50] > 0 > gap[-2]) == (Status.EXCEEDED, True)
+    assert (wholly.panels[1].marks[-1].y[1:-1] < 0).all()
+
+
+@pytest.mark.parametrize(("name", "p"), [("squared", 2), ("power 5/4", 1.25)])
+def test_the_verdict_is_true_of_the_whole_chord(name, p):
+    for alpha, start in itertools.product(chord.controls["alpha"].stops[::2], chord.controls["start"].stops):
+        g = np.exp(-alpha * np.linspace(start, 1, 20_001) ** p)
+        crosses = (np.linspace(g[0], g[-1], len(g)) > g + 1e-12).any()
+        assert (chord.picture(name=name, alpha=alpha, start=start).status is Status.EXCEEDED) == crosses
+
+
 def test_the_curve_bends_the_wrong_way_from_0_71():
     u, second = second_derivative(alpha=1)
     assert u[second > 0].min() == approx(0.71)
@@ -97,6 +112,7 @@ def test_the_chain_for_smaller_temperatures():
         top, between, bottom = map(float, picture.numbers.values())
         assert top > between
         assert np.sign(between - bottom) == np.sign(0.5 - rate)
+        assert picture.panels[1].marks[-1].y[50] == approx(np.sign(0.5 - rate), abs=0.05)
         assert ("fails" in picture.verdict) == (rate > 0.5)
         assert picture.status is (Status.GUARANTEED if rate <= 0.5 else Status.HELD if rate <= 2.4 else Status.EXCEEDED)
 
@@ -109,6 +125,14 @@ def test_a_constant_from_the_wrong_domain():
         expected = Status.GUARANTEED if width == 1 else Status.HELD if width < 2 else Status.EXCEEDED
         assert wrong_domain.picture(width=width).status is expected
         assert wrong_domain.picture(width=width, source="[0, D]").status is Status.GUARANTEED
+
+
+def test_an_impossible_outcome_can_refute_a_true_constant():
+    def logistic(y, u):
+        return math.log(1 + math.exp(-y * u))
+
+    assert ll.find_violation(logistic, math.exp(-2), -2, 2)
+    assert not ll.find_violation(logistic, math.exp(-2), -2, 2, outcomes=[-1, 1])
 
 
 def test_the_suggested_edits_to_huber_loss():

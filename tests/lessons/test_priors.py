@@ -44,6 +44,17 @@ def test_the_others_pay_for_a_favour():
     assert (round(dear[0], 3), round(dear[1], 2)) == (-0.079, 1.73)
 
 
+@pytest.mark.parametrize("start", [DOUBTED, UNIFORM])
+@pytest.mark.parametrize("favourite", range(4))
+def test_no_step_of_a_favour_helps_another_expert(start, favourite):
+    priors = np.array([PRIOR.moved(start, favourite, stop) for stop in range(101)])
+    assert (np.diff(np.delete(priors, favourite, axis=1), axis=0) <= 0).all()
+
+
+def test_the_rings_stay_where_the_bars_started():
+    assert who_pays.picture(prior=FAVOURED).panels[0].marks[-1].y == approx(bounds(DOUBTED))
+
+
 def test_the_prior_moves_the_forecasters_loss_only():
     assert [readings(who_pays, prior=prior)["forecaster's loss"] for prior in (DOUBTED, FAVOURED)] == ["53.02", "49.80"]
     assert np.array_equal(worked_example(DOUBTED).losses, worked_example(FAVOURED).losses)
@@ -104,6 +115,7 @@ def test_a_mass_of_zero_never_recovers():
     prior = PRIOR.moved(DOUBTED, 0, 0)
     shown, run = readings(together, prior=prior), worked_example(prior)
     assert (shown["Cⱼ/λ"], shown["final regret"]) == ("∞", "11.051")
+    assert together.picture(prior=prior).status is Status.GUARANTEED
     assert not run.weights[:, 0].any()
     assert (np.diff(run.regret[-101::20, 0]) > 0).all()
 

@@ -4,7 +4,7 @@ QUESTIONS = [
     Prediction(
         "predict-larger-constant",
         r"Take squared loss with $y = 0$ on $[0, 1]$, and raise $\alpha$ from $1/2$ to 1. "
-        r"Which chords of $g(u) = e^{-\alpha u^2}$ now pass above the curve?",
+        r"Which chords of $g(u) = e^{-\alpha u^2}$ now rise above the curve?",
         right="Some, where the forecasts are worst.",
         wrong={
             "None, because the loss is still convex.": r"A convex loss is not enough. A bell curve flattens out in its "
@@ -14,7 +14,7 @@ QUESTIONS = [
             "All of them, wherever they lie.": "The curve changes its bend in only part of the domain.",
         },
         solution=r"At $\alpha = 1$ the curve is concave up to $u = 1/\sqrt2$ and convex beyond it, so any chord "
-        "within that last stretch passes above it.",
+        "within that last stretch lies above it.",
     ),
     Number(
         "power-loss-constant",
@@ -38,9 +38,9 @@ QUESTIONS = [
         right=r"It equals $g^{\lambda/\alpha}$, and that power is both concave and increasing.",
         wrong={
             r"It equals $g^{\lambda/\alpha}$, and any concave function of a concave one is concave.": (
-                r"That drops monotonicity. Both $-x$ and $-u^2$ are concave, yet $-(-u^2) = u^2$ is convex."
+                r"That drops monotonicity. Both $-z$ and $-u^2$ are concave, yet $-(-u^2) = u^2$ is convex."
             ),
-            r"A smaller $\lambda$ only loosens the bound $C_j/\lambda$, so the theorem stays true.": (
+            r"A smaller $\lambda$ only loosens the bound on the regret, so nothing can go wrong.": (
                 r"That mixes up conclusion and hypothesis. A new $\lambda$ is a new forecaster, "
                 "and its bound has to be earned by concavity at that temperature."
             ),
@@ -50,17 +50,17 @@ QUESTIONS = [
         },
         write="Now give the whole argument, starting from the definition of concavity.",
         checklist=[
-            r"You wrote $e^{-\lambda L}$ as $h(g)$, with $h(x) = x^{\lambda/\alpha}$.",
+            r"You wrote $e^{-\lambda L}$ as $h(g)$, with $h(z) = z^{\lambda/\alpha}$.",
             r"You used $\lambda/\alpha \le 1$ to say that $h$ is concave.",
             "You pointed to the step that needs $h$ to be increasing.",
         ],
         hints=[
             r"Write $e^{-\lambda L}$ in terms of $g$.",
-            r"Apply $h(x) = x^{\lambda/\alpha}$ to both sides of the inequality that says $g$ is concave. "
+            r"Apply $h(z) = z^{\lambda/\alpha}$ to both sides of the inequality that says $g$ is concave. "
             "What keeps its direction?",
         ],
-        solution=r"Put $h(x) = x^{\lambda/\alpha}$, so that $e^{-\lambda L} = h(g)$. As $0 < \lambda/\alpha < 1$, "
-        r"$h$ is increasing and concave for $x > 0$. For predictions $u, v$ and $0 \le s \le 1$,"
+        solution=r"Put $h(z) = z^{\lambda/\alpha}$, so that $e^{-\lambda L} = h(g)$. As $0 < \lambda/\alpha < 1$, "
+        r"$h$ is increasing and concave for $z \ge 0$. For predictions $u, v$ and $0 \le s \le 1$,"
         "\n\n"
         r"$$\begin{aligned} h\big(g(su + (1-s)v)\big) &\ge h\big(s\,g(u) + (1-s)\,g(v)\big) \\ "
         r"&\ge s\,h(g(u)) + (1-s)\,h(g(v)). \end{aligned}$$"
@@ -77,6 +77,7 @@ QUESTIONS = [
             "1/2": "That constant is for misses of at most 1. Here a miss can reach <<b - a>>.",
             "1/(2 b^2)": "You used the upper end. What matters is the largest miss, which is the domain's width.",
             "1/(2 (b - a))": "The width is squared, as the miss is in the loss.",
+            "1/(b - a)^2": "A factor is missing. For squared loss $L'' = 2$ and $(L')^2 = 4r^2$.",
             "2/(b - a)^2": "You used half of the width. An outcome and a forecast can be at opposite ends.",
         },
         hints=["How large can $|y - u|$ be?", "For squared loss, $L''/(L')^2 = 1/(2r^2)$."],
@@ -90,14 +91,14 @@ QUESTIONS = [
         wrong={
             "The best constant is between 0.4 and 0.8.": "The lower end rests on finding nothing. The loss may have "
             "no constant at all, as Huber loss showed.",
-            "Every temperature up to 0.4 is admissible.": "That would follow from a proof at 0.4. A search tries only "
+            "Every constant up to 0.4 is valid.": "That would follow from a proof at 0.4. A search tries only "
             "finitely many chords.",
             "Only 0.8 is ruled out; 1 may be valid.": "If 1 were valid, the lemma would make every smaller constant "
             "valid, 0.8 among them.",
         },
         hints=["Which of the two results is a proof?", "Read the lemma on smaller temperatures backwards."],
         solution="The chord refutes 0.8. Any larger valid constant would make 0.8 valid, so those are refuted too. "
-        "About 0.4 you know only that the chords that were tried passed.",
+        "About 0.4 you know only that the chords that were tried stayed below the curve.",
     ),
     Formula(
         "rescaled-constant",
@@ -118,13 +119,13 @@ QUESTIONS = [
     Formula(
         "logistic-constant",
         r"Logistic loss is $L(y, u) = \ln(1 + e^{-yu})$, for outcomes $y = \pm 1$. "
-        r"What is its best constant for predictions in $[-R, R]$?",
-        answer="exp(-R)",
-        variables={"R": (0.5, 4)},
+        r"What is its best constant for predictions in $[-b, b]$?",
+        answer="exp(-b)",
+        variables={"b": (0.5, 4)},
         mistakes={
-            "exp(R)": "That is the largest value of $L''/(L')^2$. A constant must work at the smallest.",
-            "exp(-2R)": "The ratio depends on $yu$, whose least value is $-R$, and not on the domain's width.",
-            "exp(R)/(1 + exp(R))^2": "That is the least value of $L''$. Divide by $(L')^2$ before you minimise.",
+            "exp(b)": "That is the largest value of $L''/(L')^2$. A constant must work at the smallest.",
+            "exp(-2b)": "The ratio depends on $yu$, whose least value is $-b$, and not on the domain's width.",
+            "exp(b)/(1 + exp(b))^2": "That is the least value of $L''$. Divide by $(L')^2$ before you minimise.",
             "1": "That is the constant of log loss in the probability. Averaging the scores $u$ is another matter.",
         },
         hints=[
@@ -132,6 +133,6 @@ QUESTIONS = [
             "Differentiate again, and simplify $L''/(L')^2$.",
         ],
         solution="For $y = 1$, $L' = -1/(1 + e^u)$ and $L'' = e^u/(1 + e^u)^2$, so the ratio is $e^u$. It is least at "
-        "$u = -R$, the most confident wrong prediction, where it is $e^{-R}$. The outcome $y = -1$ gives the same.",
+        "$u = -b$, the most confident wrong prediction, where it is $e^{-b}$. The outcome $y = -1$ gives the same.",
     ),
 ]

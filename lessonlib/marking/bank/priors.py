@@ -17,9 +17,10 @@ QUESTIONS = [
         r"One of <<M>> experts has prior mass <<q>>. You run <<n>> rounds at $\lambda = \alpha = <<α>>$. "
         "What is the bound on your average regret to that expert, per round?",
         answer="ln(1/q)/(α n)",
-        given={"M": [5, 8, 3, 20], "q": [0.02, 0.5, 0.1, 0.25], "α": [0.4, 0.5, 0.2, 1], "n": [500, 200, 1000, 50]},
+        given={"M": [5, 8, 3, 20], "q": [0.02, 0.5, 0.1, 0.25], "α": [0.4, 0.5, 0.2, 0.1], "n": [500, 200, 1000, 50]},
         mistakes={
             "ln(1/q)/α": "That is the cumulative bound. Divide it by the <<n>> rounds.",
+            "ln(1/q)/n": r"That is the complexity per round. The bound also divides by $\lambda$.",
             "ln(M)/(α n)": r"$\ln M$ is the complexity under a uniform prior. Use this expert's own mass.",
             "log10(1/q)/(α n)": r"You took the logarithm to base 10. The weights use $e$, so the bound uses $\ln$.",
             "ln(q)/(α n)": r"The sign is wrong. The complexity is $\ln(1/\pi_j)$, which is never negative.",
@@ -69,7 +70,7 @@ QUESTIONS = [
             "3/λ": "You took the logarithm to base 2. The weights use $e$, so the bound uses $\\ln$.",
             "log10(8)/λ": "You took the logarithm to base 10. The weights use $e$, so the bound uses $\\ln$.",
             "ln(1/8)/λ": r"The sign is wrong. The complexity is $\ln(1/\pi_j)$, which is never negative.",
-            "ln(8)/α": r"The bound has the rate in use, $\lambda$. The certificate $\alpha$ only limits that rate.",
+            "ln(8)/α": r"Divide by the temperature in use. $\alpha$ is only a certificate that $\lambda$ is safe.",
             "λ ln(8)": r"That is inverted. A slower learner pays more, so $\lambda$ divides.",
         },
         hints=[r"The exp-concave bound is $C_j/\lambda$.", r"The complexity is $C_j = \ln(1/\pi_j)$."],
