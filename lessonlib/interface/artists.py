@@ -62,7 +62,7 @@ def _mark(mark: Mark, panel: Panel) -> Iterator[Artist]:
             yield _line(x.repeat(2), [0, 1], mark.style)
             yield from _arrows_off_the_axes(x, np.array([mark.height]), mark.style)
             at = float(np.clip(x[0], 0.02, 0.98))
-            offset, align = (0.015, "left") if at < 0.7 else (-0.015, "right")
+            offset, align = (0.015, "left") if at < (0.3 if mark.text_on_left else 0.7) else (-0.015, "right")
             yield _text(at + offset, mark.height, mark.text, align)
         case Text():
             x, y = np.clip(place(mark.x, mark.y), 0, 1)

@@ -72,7 +72,7 @@ def bounds_panel(run: Run, comparator: int, alpha: float, B: float, rates: Axis,
         Line(allowed, ll.bounds.exp_concave(mass, allowed), theme.BOUND[Status.GUARANTEED], "C/λ ✓" if alpha else ""),
         Line(beyond, ll.bounds.exp_concave(mass, beyond), theme.BOUND[Status.HELD], "C/λ, no guarantee"),
         *([Rule(alpha, "α", 0.85)] if alpha else []),
-        Rule(best_rate, "λ_range", 0.95),
+        Rule(best_rate, "λ_range", 0.95, text_on_left=best_rate < alpha),
         Points(run.rate, general, RANGE_BOUND),
         Points(run.rate, sharp, theme.BOUND[run.guarantee("exp-concave").status]),
     ]

@@ -96,6 +96,7 @@ class Rule:
     text: str = ""
     height: float = 0.95
     style: Style = GUIDE
+    text_on_left: bool = False  # where there is room on both sides
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def latencies(cell):
 
 
 def live_frames(cell, refilling):
-    """Presses on the third slider just after the first was used, while its frames are on their way or once they are in."""
+    """Presses on the third slider just after the first, while the first one's frames are on their way or are in."""
     first, _, third = cell.locator(".noUi-handle").all()
     times, pause = [], random.Random(0)
     for count in range(PRESSES):
