@@ -16,19 +16,6 @@ QUESTIONS = [
         solution="The count over all four years includes the day being forecast, and later ones. The inequality would "
         "still be true of such a table, but nobody could have made those forecasts.",
     ),
-    Prediction(
-        "predict-against-average",
-        r"Over the four years, how will exponential weights at $\lambda = \alpha$ compare with the plain average of "
-        "the awake experts?",
-        right="The theorem does not say which will lose less.",
-        wrong={
-            "It must lose less, since it learns and the average does not.": "Learning is insurance against poor "
-            "experts. When their errors cancel, the plain average can beat them all.",
-            r"It may lose more, but by at most $\ln(M)/\lambda$.": "That bound holds against each expert, and the "
-            "plain average is not one of them.",
-        },
-        solution="Here the plain average wins narrowly, by more than the bound would allow an expert to.",
-    ),
     Choice(
         "why-mix-on-real-data",
         r'On the Seattle data, `centre="mean"` also keeps every regret below $C_j/\lambda$. Why use `"mix"`?',
@@ -43,6 +30,19 @@ QUESTIONS = [
         hints=["Which of the three states did the run with the mean report?"],
         solution=r"Centring at the mean inflates the awake experts, so one who sleeps for long can wake with almost no "
         r"share. Lesson 7 broke $C_j/\lambda$ that way. That it held on these days promises nothing for the next.",
+    ),
+    Prediction(
+        "predict-against-average",
+        r"Over the four years, how will exponential weights at $\lambda = \alpha$ compare with the plain average of "
+        "the awake experts?",
+        right="The theorem does not say which will lose less.",
+        wrong={
+            "It must lose less, since it learns and the average does not.": "Learning is insurance against poor "
+            "experts. When their errors cancel, the plain average can beat them all.",
+            r"It may lose more, but by at most $\ln(M)/\lambda$.": "That bound holds against each expert, and the "
+            "plain average is not one of them.",
+        },
+        solution="Here the plain average wins narrowly, by more than the bound would allow an expert to.",
     ),
     Formula(
         "patchwork-bound",
