@@ -115,7 +115,12 @@ def test_the_three_attacks():
     assert "next prediction is 0.622" in adversary.picture(outcomes=(1,)).verdict
     assert float(attack("Always rain", rate=0.45)[0]) > 1.647
     assert float(attack("Alternate", rate=0.55)[0]) > 1.837
-    assert float(readings(adversary, outcomes=(1,) * 6 + (1, 0) * 12)["regret"]) < 1.9
+
+
+@pytest.mark.parametrize("pair", [(1, 0), (0, 1)])
+def test_the_order_of_the_attack_matters(pair):
+    assert readings(adversary, outcomes=pair * 12 + (1,) * 6)["regret"] == "2.993"
+    assert float(readings(adversary, outcomes=(1,) * 6 + pair * 12)["regret"]) < 2
 
 
 def test_the_best_score_can_be_reached_from_the_rounds_already_played():

@@ -40,6 +40,6 @@ def test_the_weight_passes_round_and_expert_1_turns_out_best():
     assert run.losses.sum(axis=0).argmin() == 0
 
 
-def test_the_suggested_wrong_answer_is_recognised():
+def test_the_practice_question_tells_a_weighted_average_from_a_plain_one():
     assert "plain average" in ll.mark("practice-average", "0.4").feedback
     assert ll.mark("practice-average", "0.3").verdict == "right"

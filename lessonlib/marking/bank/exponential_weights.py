@@ -84,14 +84,14 @@ QUESTIONS = [
     Prediction(
         "predict-best-attack",
         r"At $\lambda = 0.5$, which plan for the 30 rounds leaves the forecaster with the most regret?",
-        right="Alternate at first, and end with a run of rain.",
+        right="Alternate for 24 days, then make it rain for six.",
         wrong={
             "Make it rain every day, so that one expert is perfect.": "The forecaster soon learns to trust that "
             "expert, and the later rounds cost it almost nothing.",
             "Always pick the outcome furthest from the prediction.": "That makes the forecaster's *loss* large, but it "
             "keeps the experts level, so they lose almost as much.",
-            "Start with a run of rain, and then alternate.": "After the run the forecaster is nearly sure of rain. One "
-            "dry day hardly moves it, so alternating earns little.",
+            "Make it rain for six days, then alternate for 24.": "After the run the forecaster is nearly sure of rain. "
+            "One dry day hardly moves it, so alternating earns little.",
         },
         solution="Alternating pays best while the experts are level, so do it first. A closing run then makes one "
         "expert good before the forecaster has caught up.",
