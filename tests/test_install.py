@@ -67,12 +67,12 @@ def test_start_opens_the_first_lesson_with_its_own_python(lessonlib, environment
     port, log = free_port(), tmp_path / "log"
     env = os.environ | private_jupyter(tmp_path) | {"BROWSER": "echo Opening %s"}
     config = {
-        "ServerApp": {"ip": LOOPBACK, "port": port, "allow_root": True},
+        "ServerApp": {"ip": LOOPBACK, "port": port},
         "LabApp": {"expose_app_in_browser": True, "extension_manager": "readonly"},
     }
     Path(env["JUPYTER_CONFIG_DIR"]).mkdir()
     Path(env["JUPYTER_CONFIG_DIR"], "jupyter_server_config.json").write_text(json.dumps(config))
-    with server([lessonlib, "start", "my course"], port, log, cwd=tmp_path, env=env):
+    with server([lessonlib, "start", "my course", "--allow-root"], port, log, cwd=tmp_path, env=env):
         address = wait_for(lambda: re.search(r"^Opening (\S+)", log.read_text(), re.MULTILINE))[1]
         notebook = browser.open(address).run_all()
         assert notebook.page.evaluate(f"{PANEL}.context.path") == f"notebooks/{NOTEBOOKS[0].name}"

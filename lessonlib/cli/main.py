@@ -16,6 +16,7 @@ def parser() -> argparse.ArgumentParser:
     start = command("start", "Copy the course into a folder and open it. Files that are already there are kept.")
     start.add_argument("folder", nargs="?", type=Path, default="exponential-weights", help="default: %(default)s")
     start.add_argument("--no-launch", dest="launch", action="store_false", help="only copy")
+    start.add_argument("--allow-root", action="store_true", help="let JupyterLab run as root, as in a container")
 
     links = command("links", "Print a link to each lesson, on Binder or on your JupyterHub.")
     links.add_argument("repository", nargs="?", metavar="REPO_URL", help="default: this folder's git remote")

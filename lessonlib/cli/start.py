@@ -6,7 +6,7 @@ from pathlib import Path
 from lessonlib.cli import course
 
 
-def start(folder: Path, launch: bool) -> None:
+def start(folder: Path, launch: bool, allow_root: bool) -> None:
     folder = folder.expanduser().resolve()
     pages = course.files()
     missing = [page for page in pages if not (folder / page).exists()]
@@ -21,7 +21,8 @@ def start(folder: Path, launch: bool) -> None:
     if launch:
         from jupyterlab.labapp import main as jupyterlab
 
-        jupyterlab([f"--notebook-dir={folder}", str(folder / course.lessons()[0])])
+        options = ["--allow-root"] if allow_root else []
+        jupyterlab([*options, f"--notebook-dir={folder}", str(folder / course.lessons()[0])])
 
 
 def _copy(source: Path, target: Path) -> None:
