@@ -64,6 +64,7 @@ def _image(panel: Panel, width: int) -> str:
 def _table(picture: Picture) -> str:
     rows = ""
     for position, row in enumerate(picture.table):
-        tag = "td" if position else "th"
-        rows += "<tr>" + "".join(f"<{tag}>{escape(number(cell))}</{tag}>" for cell in row) + "</tr>"
+        tags = ("th" if position == 0 and cell else "td" for cell in row)
+        cells = (f"<{tag}>{escape(number(cell))}</{tag}>" for tag, cell in zip(tags, row, strict=True))
+        rows += f"<tr>{''.join(cells)}</tr>"
     return f'<table class="ll-table">{rows}</table>' if rows else ""
