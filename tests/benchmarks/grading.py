@@ -1,4 +1,4 @@
-"""The speed of grading, marking and reading a table: python tests/benchmarks/grading.py"""
+"""The speed of grading, marking, and a large table in the reader and the form: python tests/benchmarks/grading.py"""
 
 import contextlib
 import io
@@ -19,6 +19,7 @@ from lessonlib.marking.handin import Attempt, HandIn
 from lessonlib.marking.marker import mark
 from lessonlib.marking.questions import Choice, Coding, Formula, Number
 from lessonlib.maths.tables import read_forecasts
+from lessonlib.maths.tables_sheet import MAX_CELLS
 
 START = datetime(2027, 1, 11, tzinfo=UTC)
 
@@ -53,10 +54,24 @@ def write_class(folder, size):
     return folder
 
 
-def write_table(path, digits):
+def write_table(path, n, digits):
     header = ",".join(["y", *(f"expert {j}" for j in range(1, 51))])
-    np.savetxt(path, np.random.default_rng(0).random((100_000, 51)), f"%.{digits}f", ",", header=header, comments="")
+    np.savetxt(path, np.random.default_rng(0).random((n, 51)), f"%.{digits}f", ",", header=header, comments="")
     return path
+
+
+def use_form(path):
+    """Open the one table in its folder, move the slider once, and save the results."""
+    from lessonlib.lessons.own_data import Form  # here, so that the other jobs' memory leaves out the widgets
+
+    def within(widget):
+        return [widget, *(inner for child in getattr(widget, "children", ()) for inner in within(child))]
+
+    form = Form(path.parent)
+    for label in "Open", "10 × recommended", "Save weights and predictions":
+        next(widget for widget in within(form.root) if getattr(widget, "description", "") == label).click()
+    (saved,) = path.parent.glob("*-weights-*.csv")
+    saved.unlink()
 
 
 def seconds(job, *arguments):
@@ -87,11 +102,17 @@ def main():
         print(f"| 1,000 hand-ins against 100 | {took[1000] / took[100]:.1f} × | |")
         marking = np.median([seconds(mark, "range-minimiser", f"sqrt({k}C/(n B^2))") for k in range(1, 100)])
         print(f"| Mark one formula (median) | {1000 * marking:.1f} ms | |")
-        for digits in (3, 17):
-            path = write_table(Path(scratch, "table.csv"), digits)
-            reading, memory = in_new_process(read_forecasts, path)
-            table = f"100,000 rounds by 50 experts, {digits} decimals ({path.stat().st_size / 1e6:.0f} MB)"
-            print(f"| Read {table} | {reading:.1f} s | {memory} |")
+        in_form = "Open in the form, move the slider once and save", use_form
+        for (title, job), n, digits in [
+            (("Read", read_forecasts), 100_000, 3),
+            (("Read", read_forecasts), 100_000, 17),
+            (in_form, 100_000, 3),
+            (in_form, MAX_CELLS // 51 - 1, 18),  # at the limit in cells, and nearly so in bytes
+        ]:
+            path = write_table(Path(scratch, "table.csv"), n, digits)
+            cpu, memory = in_new_process(job, path)
+            table = f"{n:,} rounds by 50 experts, {digits} decimals ({path.stat().st_size / 1e6:.0f} MB)"
+            print(f"| {title}: {table} | {cpu:.1f} s | {memory} |")
 
 
 if __name__ == "__main__":
