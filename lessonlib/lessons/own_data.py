@@ -42,7 +42,7 @@ FORM_CSS = """
   font: inherit; }
 .ll-own .ll-card select:focus-visible, .ll-own summary:focus-visible { outline: 2px solid var(--ll-accent) !important; }
 .ll-own .ll-card .ll-row { align-items: flex-end; }
-.ll-own .ll-card .ll-ticks.jupyter-widgets { max-height: 12em; margin-top: 0.3em; gap: 0.3em; overflow: auto; }
+.ll-own .ll-card .ll-ticks.jupyter-widgets { max-height: 21em; margin-top: 0.3em; gap: 0.3em; overflow: auto; }
 .ll-own .ll-card .ll-ticks code { padding: 0; background: none; font: inherit; }
 .ll-own .ll-card .jp-OutputPrompt { display: none; }
 .ll-own .ll-card .jp-RenderedHTMLCommon a { text-decoration: underline; }

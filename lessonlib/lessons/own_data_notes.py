@@ -28,7 +28,7 @@ def account(name: str, table: Table) -> str:
 def constants(study: Study, hindsight: bool) -> str:
     loss, advice = study.loss, study.advice
     texts = [
-        f"For {loss_in_words(study)}, α = {loss.alpha:.4g} and B = " + f"{loss.range:.4g}.".replace("inf", "∞"),
+        f"For {loss_in_words(study)}, α = {loss.alpha:.4g} and B = " + f"{loss.range:g}.".replace("inf", "∞"),
         f"Recommended temperature: λ = {advice.rate:.4g}. {advice.reason}",
     ]
     if stray := study.stray:

@@ -40,7 +40,8 @@ SEATTLE = Study(experts(RAIN), RAIN, NAMES, SQUARED)
 
 
 @explorer(
-    month=Slider("month, of 48", range(1, 49), 34), presets={"First month": {"month": 1}, "July 2015": {"month": 43}}
+    month=Slider("month of the record", range(1, 49), 34),
+    presets={"First month": {"month": 1}, "July 2015": {"month": 43}},
 )
 def one_month(month: int) -> Picture:
     days = month - 1 == MONTHS
@@ -64,9 +65,7 @@ def with_stuck(count: int) -> Study:
     return replace(SEATTLE, forecasts=forecasts, names=[*NAMES, *(f"stuck {j + 1}" for j in range(count))])
 
 
-@explorer(
-    stuck=Slider("experts stuck at 1", range(21), 3), presets={"None stuck": {"stuck": 0}, "Twenty": {"stuck": 20}}
-)
+@explorer(stuck=Slider("stuck experts", range(21), 3), presets={"None stuck": {"stuck": 0}, "Twenty": {"stuck": 20}})
 def insurance(stuck: int) -> Picture:
     study = with_stuck(stuck)
     run, t = study.run(SQUARED.alpha), np.arange(1, len(RAIN) + 1)

@@ -49,14 +49,14 @@ class Pictures:
         run = study.run(factor * study.advice.rate)
         shares = np.exp(run.log_unnormalised_weights[self.rounds])  # centred at the mix loss, they sum to 1
         guarantee, best = run.guarantee(study.advice.theorem), study.best_always_awake
-        comparator = int(np.where(study.rounds_awake, run.regret[-1], -np.inf).argmax())
-        weights = self.weights_panel("Shares of the total weight" if run.game.has_sleepers else "Weights", shares)
+        # If the verdict is that a bound was passed, the picture must show one that was.
+        eligible = (run.regret > guarantee.bound).any(axis=0) if guarantee.exceeded else study.rounds_awake
+        comparator = int(np.where(eligible, run.regret[-1], -np.inf).argmax())
+        weights = self.weights_panel("Shares of the total weight" if run.game.has_sleepers else "Your weights", shares)
+        weights = weights if run.game.has_sleepers else replace(weights, y=beside.y)
+        three = beside, weights, panels.regret_panel(run, guarantee, comparator)
         return Picture(
-            [
-                beside,
-                weights if run.game.has_sleepers else replace(weights, y=beside.y),
-                _with_short_ticks(panels.regret_panel(run, guarantee, comparator)),
-            ],
+            [replace(panel, x=_short_ticks(panel.x), y=_short_ticks(panel.y)) for panel in three],
             panels.verdict(run, guarantee, comparator),
             {
                 "temperature λ": f"{run.rate:.4g}",
@@ -67,7 +67,7 @@ class Pictures:
             },
             guarantee.status,
             [
-                ["expert" if len(shown) == self.M else f"{len(shown)} of {self.M} experts"]
+                ["expert" if len(shown) == self.M else f"top {len(shown)} of {self.M}, against the average"]
                 + ["rounds awake", "its mean loss", "yours on those", "regret", "bound"],
                 *(self.row(run, guarantee, j) for j in shown),
             ],
@@ -115,10 +115,9 @@ def _figure(value: float) -> str:
     return f"{value:,.0f}".replace("-", "−") if 1e3 <= abs(value) < 1e9 else number(value, 4)
 
 
-def _with_short_ticks(panel: Panel) -> Panel:
-    """Write 150k for 150000, which would run into the axis's label."""
-    low, high = panel.y.low, panel.y.high
-    if high - low < 1e4:
-        return panel
-    places = (place for place in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= place <= high)
-    return replace(panel, y=replace(panel.y, ticks=tuple((at, EngFormatter(sep="")(at)) for at in places)))
+def _short_ticks(axis: Axis) -> Axis:
+    """Write 150k for 150000, which would run into the axis's label or off the panel."""
+    if axis.high - axis.low < 1e4:
+        return axis
+    places = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(axis.low, axis.high)
+    return replace(axis, ticks=tuple((at, EngFormatter(sep="")(at)) for at in places if axis.low <= at <= axis.high))

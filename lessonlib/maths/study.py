@@ -28,10 +28,14 @@ def recommend(loss: Loss, n: int, M: int) -> Advice:
     tuned = float(bounds.range_optimal_rate(1 / M, n, loss.range))
     sharp, general = bounds.exp_concave(1 / M, loss.alpha), bounds.bounded_range(1 / M, tuned, n, loss.range)
     if sharp <= general:
-        reason = f"It is α, the largest λ with the guarantee ln(M)/λ, which is then {sharp:.4g} however long the run."
+        reason = f"It is α, the largest λ with the guarantee ln(M)/λ, which is then {sharp:g} however long the run."
         return Advice(loss.alpha, "exp-concave", reason)
-    why = f"The run is so short that this beats ln(M)/α = {sharp:.4g}." if loss.alpha else "This loss has no α."
-    return Advice(tuned, "range", f"It minimises the range bound for n = {n:,} rounds, at {general:.4g}. {why}")
+    why = (
+        f"The run is so short that this beats ln(M)/α = {sharp:g}."
+        if loss.alpha
+        else "With α = 0, the bound ln(M)/λ does not apply."
+    )
+    return Advice(tuned, "range", f"It minimises the range bound for n = {n:,} rounds, at {general:g}. {why}")
 
 
 @dataclass(frozen=True, eq=False)

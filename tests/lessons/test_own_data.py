@@ -97,7 +97,7 @@ def test_the_loss_and_its_domain(form):
     text = form.apply(Highest="0.6").text
     assert "do not cover your data" in text and "Not guaranteed" in text
     assert "α = 1 and B = ∞." in form.apply(Loss="log").text and "✓ Guaranteed" in form.text
-    assert "This loss has no α" in form.apply(Loss="absolute", Highest="1").text and "✓ Guaranteed" in form.text
+    assert "With α = 0" in form.apply(Loss="absolute", Highest="1").text and "✓ Guaranteed" in form.text
 
 
 @pytest.mark.parametrize(
@@ -194,3 +194,12 @@ def test_any_table_draws_cleanly(case):
 def test_adahedge_is_beside_it_only_where_nobody_sleeps():
     assert "AdaHedge" in readings(explorer_of(study(["a", "b"])))
     assert explorer_of(study(["a", "b"], asleep=0.5)).picture().panels[0].title == "Who is awake"
+
+
+def test_an_exceeded_bound_is_the_one_in_the_picture():
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        forecasts = random.random((30, 5))
+        forecasts[:, 1:][random.random((30, 4)) < 0.6] = np.nan
+        picture = explorer_of(Study(forecasts, random.random(30), "abcde", ll.losses.squared())).picture(factor=10)
+        assert picture.panels[2].title.removeprefix("Regret to ") in picture.verdict

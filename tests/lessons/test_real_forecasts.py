@@ -57,6 +57,7 @@ def test_the_experts_are_those_of_the_table():
 
 
 def test_one_month():
+    assert SEATTLE.forecasts[:31, 0] == approx(SEATTLE.forecasts[:31, 2])
     assert "October 2014" in one_month.picture().verdict
     assert "July 2015" in one_month.draw(**one_month.presets["July 2015"]).verdict
     first, late = SEATTLE.forecasts[MONTHS == 0], SEATTLE.forecasts[MONTHS == 33]
@@ -121,3 +122,9 @@ def test_a_change_of_units_changes_no_weight():
     )
     assert narrow.advice.rate == 0.5
     assert narrow.run(0.5).weights == approx(wide.run(wide.advice.rate).weights)
+
+
+def test_a_promise_of_small_misses_would_allow_a_far_larger_temperature():
+    study, rate = margins(), ll.losses.squared(0, 10).alpha
+    assert rate == approx(256 * study.advice.rate)
+    assert study.run(rate).regret.max() <= np.log(4) / rate

@@ -60,9 +60,24 @@ QUESTIONS = [
         solution=r"Your regret to the rival is the sum of your regrets to the $k$ specialists, each over its own awake "
         r"rounds. Each is at most $\ln(M)/\lambda$, so the sum is at most $k \ln(M)/\lambda$.",
     ),
+    Written(
+        "report-to-the-office",
+        "The weather office asks: *the plain average did better, so why should we use your method?* Answer honestly, "
+        "in three or four sentences.",
+        checklist=[
+            "You admitted that the plain average lost less on these days.",
+            r"You stated the guarantee: regret at most $\ln(M)/\lambda$ to each expert, on its awake days, whatever "
+            "the weather.",
+            "You gave a case in which the plain average fails, or proposed adding it as an expert.",
+        ],
+        hints=["What did one stuck expert do to each rule?"],
+        solution="With these six experts the average did win, narrowly. But it keeps listening to an expert that has "
+        "broken, and pays for that every day, whereas our total regret to any expert is capped whatever happens. We "
+        "can also enter the average as a seventh expert, and so never fall far behind it either.",
+    ),
     Number(
         "bound-on-a-wide-domain",
-        r"You combine <<M>> forecasts of tomorrow's temperature, with squared loss and a uniform prior. Forecasts and "
+        r"You combine <<M>> forecasts of a firm's profit, with squared loss and a uniform prior. Forecasts and "
         r"outcomes lie in $[-<<a>>, <<b>>]$. What is the smallest bound $C_j/\lambda$ that averaging can guarantee?",
         answer="2 (a + b)^2 ln(M)",
         given={"M": [5, 10, 3], "a": [10, 20, 5], "b": [40, 20, 25]},
@@ -92,20 +107,5 @@ QUESTIONS = [
         hints=["Check the hypotheses on last year's rounds, and then on a round that sets a new record."],
         solution="Last year's data meet the hypotheses, so the inequality is true of them. Later rounds are covered "
         "for as long as they meet the hypotheses too.",
-    ),
-    Written(
-        "report-to-the-office",
-        "The weather office asks: *the plain average did better, so why should we use your method?* Answer honestly, "
-        "in three or four sentences.",
-        checklist=[
-            "You admitted that the plain average lost less on these days.",
-            r"You stated the guarantee: regret at most $\ln(M)/\lambda$ to each expert, on its awake days, whatever "
-            "the weather.",
-            "You gave a case in which the plain average fails, or proposed adding it as an expert.",
-        ],
-        hints=["What did one stuck expert do to each rule?"],
-        solution="With these six experts the average did win, narrowly. But it keeps listening to an expert that has "
-        "broken, and pays for that every day, whereas our total regret to any expert is capped whatever happens. We "
-        "can also enter the average as a seventh expert, and so never fall far behind it either.",
     ),
 ]
