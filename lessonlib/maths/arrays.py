@@ -27,9 +27,7 @@ def totals_before(steps: Array, start: Any = 0.0) -> Array:
     """Row t holds `start` plus the rows before t."""
     totals = np.empty_like(steps)
     totals[0] = start
-    if (
-        steps[0].size >= MANY_EXPERTS
-    ):  # several times faster than cumsum, which goes down one column at a time
+    if steps[0].size >= MANY_EXPERTS:  # several times faster than cumsum, which goes down one column at a time
         for t in range(1, len(steps)):
             np.add(totals[t - 1], steps[t - 1], out=totals[t])
         return totals

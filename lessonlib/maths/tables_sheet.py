@@ -17,8 +17,8 @@ from lessonlib.maths.tables_cells import EMPTY, TEXT, marks_that_fit, read_cell
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview
 
-# These keep a kernel under 1 GB: at worst, decoding takes 6 bytes for each byte, and a run about 110 for each cell.
-MAX_BYTES, MAX_CELLS, MAX_LINES, MAX_COLUMNS = 110_000_000, 6_000_000, 1_000_000, 2_000
+# Sized for a kernel of 1 GB: at worst, decoding takes 6 bytes for each byte, and a run about 110 for each cell.
+MAX_BYTES, MAX_CELLS, MAX_LINES, MAX_COLUMNS = 135_000_000, 6_000_000, 1_000_000, 2_000
 _TOP = 100  # the header is among this many first rows
 _SUMMARY = re.compile(r"\s*((grand |sub)?totals?|sum|summe|mean|average):?\s*", re.IGNORECASE)
 

@@ -107,7 +107,7 @@ def main():
             (("Read", read_forecasts), 100_000, 3),
             (("Read", read_forecasts), 100_000, 17),
             (in_form, 100_000, 3),
-            (in_form, MAX_CELLS // 51 - 1, 15),  # at the limit in cells, and nearly so in bytes
+            (in_form, MAX_CELLS // 51 - 1, 19),  # at the limit in cells, and nearly so in bytes
         ]:
             path = write_table(Path(scratch, "table.csv"), n, digits)
             cpu, memory = in_new_process(job, path)

@@ -128,3 +128,9 @@ def test_a_promise_of_small_misses_would_allow_a_far_larger_temperature():
     study, rate = margins(), ll.losses.squared(0, 10).alpha
     assert rate == approx(256 * study.advice.rate)
     assert study.run(rate).regret.max() <= np.log(4) / rate
+
+
+def test_the_aggregating_algorithm_is_still_slow_on_the_wide_domain():
+    run = ll.aggregating_algorithm(margins().forecasts, margins().outcomes, low=-80, high=80)
+    assert run.rate == approx(4 * ll.losses.squared(-80, 80).alpha)
+    assert run.weights.max() < 0.35
