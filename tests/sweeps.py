@@ -89,7 +89,7 @@ def _clipped_text(panel, width):
     with mpl.style.context(["default", theme.MATPLOTLIB]):
         figure = Figure((width / 72, drawing.HEIGHT / 72), dpi=72)
         renderer = FigureCanvasAgg(figure).get_renderer()
-        axes = drawing.Backdrop.of(panel, width).draw(figure)
+        axes = drawing.draw_backdrop(figure, panel, width)
         labels = [axes.add_artist(mark) for mark in artists(panel) if isinstance(mark, mpl.text.Text)]
         for label in labels:
             label.set_transform(axes.transAxes)

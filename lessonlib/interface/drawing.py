@@ -1,6 +1,6 @@
 """Draws panels with matplotlib: as SVG for the live page, which is sharp on any screen, and as PNG for saved notebooks.
 
-Axes, ticks and legends cost far more than curves, so each panel's backdrop is drawn once and kept.
+Axes, ticks and legends cost far more than curves, so these parts of a backdrop are drawn once and kept.
 """
 
 import io
@@ -39,55 +39,67 @@ lock = RLock()
 warnings.filterwarnings("ignore", "Glyph .* missing from", module=__name__)
 
 
-class Backdrop(NamedTuple):
-    """Everything in a panel but its marks."""
+def _plot_area(width: int) -> Bbox:
+    return Bbox.from_extents(LEFT, BOTTOM, width - RIGHT, HEIGHT - TOP)
+
+
+class Grid(NamedTuple):
+    """A panel's axes, with their ticks and labels."""
 
     width: int
-    title: str
     x: Axis
     y: Axis
-    legend: tuple[tuple[str, type, theme.Style], ...]
-
-    @classmethod
-    def of(cls, panel: Panel, width: int) -> "Backdrop":
-        marks = [mark for mark in panel.marks if not isinstance(mark, Rule | Text) and mark.label]
-        return cls(width, panel.title, panel.x, panel.y, tuple((mark.label, type(mark), mark.style) for mark in marks))
-
-    @property
-    def plot_area(self) -> Bbox:
-        return Bbox.from_extents(LEFT, BOTTOM, self.width - RIGHT, HEIGHT - TOP)
 
     def draw(self, figure: Figure | SubFigure) -> Axes:
-        area = self.plot_area
+        area = _plot_area(self.width)
         axes = figure.add_axes((area.x0 / self.width, area.y0 / HEIGHT, area.width / self.width, area.height / HEIGHT))
         axes.set(xscale="log" if self.x.log else "linear", yscale="log" if self.y.log else "linear")
         _ticks(axes.xaxis, self.x, most=self.width // 60)
         _ticks(axes.yaxis, self.y, most=5)
         axes.set(xlim=(self.x.low, self.x.high), ylim=(self.y.low, self.y.high), axisbelow=True)
+        axes.set(xlabel=self.x.label, ylabel=self.y.label)
+        # Fixed places keep the labels still, and spare matplotlib from measuring every tick.
+        axes.xaxis.set_label_coords(0.5, -24 / area.height)
+        axes.yaxis.set_label_coords((16 - LEFT) / area.width, 0.5)
+        axes.set_title("", y=1)
         axes.tick_params(length=0, pad=5, labelsize=10, grid_color="#e6e6e6")
         axes.grid()
         axes.spines[:].set_color(theme.PALE)
-        figure.text(0.5, 1 - 12 / HEIGHT, self.title, ha="center", va="center", size=12, weight="bold")
-        figure.text(area.intervalx.mean() / self.width, (BOTTOM - 33) / HEIGHT, self.x.label, ha="center")
-        middle = area.intervaly.mean() / HEIGHT
-        figure.text(12 / self.width, middle, self.y.label, ha="center", rotation=90, rotation_mode="anchor")
-        if self.legend:
-            self._draw_legend(figure)
         return axes
 
-    def _draw_legend(self, figure: Figure | SubFigure) -> None:
-        figure.legend(
-            [legend_key(kind, style) for _, kind, style in self.legend],
-            [label for label, _, _ in self.legend],
-            loc="upper center",
-            bbox_to_anchor=(0.5, (BOTTOM - 34) / HEIGHT),
-            ncols=max(self.width // 200, -(-len(self.legend) // 3)),
-            frameon=False,
-            fontsize=10.5,
-            labelspacing=0.3,
-            columnspacing=1,
-            handletextpad=0.5,
-        )
+
+class Captions(NamedTuple):
+    """A panel's title and legend."""
+
+    width: int
+    title: str
+    legend: tuple[tuple[str, type, theme.Style], ...]
+
+    @classmethod
+    def of(cls, panel: Panel, width: int) -> "Captions":
+        marks = [mark for mark in panel.marks if not isinstance(mark, Rule | Text) and mark.label]
+        return cls(width, panel.title, tuple((mark.label, type(mark), mark.style) for mark in marks))
+
+    def draw(self, figure: Figure | SubFigure) -> None:
+        figure.text(0.5, 1 - 12 / HEIGHT, self.title, ha="center", va="center", size=12, weight="bold")
+        if self.legend:
+            figure.legend(
+                [legend_key(kind, style) for _, kind, style in self.legend],
+                [label for label, _, _ in self.legend],
+                loc="upper center",
+                bbox_to_anchor=(0.5, (BOTTOM - 34) / HEIGHT),
+                ncols=max(self.width // 200, -(-len(self.legend) // 3)),
+                frameon=False,
+                fontsize=10.5,
+                labelspacing=0.3,
+                columnspacing=1,
+                handletextpad=0.5,
+            )
+
+
+def draw_backdrop(figure: Figure | SubFigure, panel: Panel, width: int) -> Axes:
+    Captions.of(panel, width).draw(figure)
+    return Grid(width, panel.x, panel.y).draw(figure)
 
 
 def _ticks(drawn: MatplotlibAxis, axis: Axis, most: int) -> None:
@@ -124,9 +136,9 @@ def _svg_body(width: int, drawn: Iterable[Artist]) -> str:
 
 
 @lru_cache(maxsize=512)
-def _backdrop_svg(backdrop: Backdrop) -> str:
+def _backdrop_svg(backdrop: Grid | Captions) -> str:
     with mpl.style.context(["default", theme.MATPLOTLIB]):
-        figure = Figure((backdrop.width / 72, HEIGHT / 72), dpi=72)
+        figure = Figure((backdrop.width / 72, HEIGHT / 72), dpi=72, frameon=False)
         backdrop.draw(figure)
         return _svg_body(backdrop.width, [figure])
 
@@ -138,18 +150,19 @@ def _sheet() -> Figure:
 
 
 def svg(panel: Panel, width: int) -> str:
-    backdrop = Backdrop.of(panel, width)
-    area = backdrop.plot_area
+    area = _plot_area(width)
     with lock, mpl.rc_context(theme.MATPLOTLIB):
         marks, placement = list(artists(panel)), BboxTransformTo(area)
         for artist in marks:
             artist.set_figure(_sheet())
             artist.set_transform(placement)
             artist.set_clip_box(area)
-        body = _backdrop_svg(backdrop) + _svg_body(width, marks)
+        backdrop = _backdrop_svg(Grid(width, panel.x, panel.y)) + _backdrop_svg(Captions.of(panel, width))
+        body = backdrop + _svg_body(width, marks)
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" stroke-linejoin="round" '
-        f'font-family="{theme.FONT},Verdana,sans-serif" viewBox="0 0 {width} {HEIGHT}">{body}</svg>'
+        f'font-family="{theme.FONT},Verdana,sans-serif" style="background:white" '
+        f'viewBox="0 0 {width} {HEIGHT}">{body}</svg>'
     )
 
 
@@ -160,7 +173,7 @@ def png(panels: Sequence[Panel], caption: Sequence[str]) -> tuple[bytes, int]:
         figure = Figure((width * len(panels) / 72, (HEIGHT + below) / 72), dpi=144)
         grid = figure.add_gridspec(2, len(panels), height_ratios=[HEIGHT, below])
         for column, panel in enumerate(panels):
-            axes = Backdrop.of(panel, width).draw(figure.add_subfigure(grid[0, column]))
+            axes = draw_backdrop(figure.add_subfigure(grid[0, column]), panel, width)
             for artist in artists(panel):
                 artist.set(transform=axes.transAxes, zorder=3)
                 axes.add_artist(artist)

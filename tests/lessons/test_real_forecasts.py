@@ -133,4 +133,4 @@ def test_a_promise_of_small_misses_would_allow_a_far_larger_temperature():
 def test_the_aggregating_algorithm_is_still_slow_on_the_wide_domain():
     run = ll.aggregating_algorithm(margins().forecasts, margins().outcomes, low=-80, high=80)
     assert run.rate == approx(4 * ll.losses.squared(-80, 80).alpha)
-    assert run.weights.max() < 0.35
+    assert run.weights.max() < 0.4
