@@ -125,7 +125,7 @@ def _numbers(argument: str, values: Any) -> Array:
     """A private copy as floats, with NaN for whatever is missing."""
     try:
         if hasattr(values, "isna"):  # pandas, whose NA is no float
-            values = values.to_numpy(na_value=np.nan)
+            values = values.to_numpy(na_value=np.nan) if values.isna().any(axis=None) else values
         elif hasattr(values, "filled"):  # a masked array
             values = values.astype(float).filled(np.nan)
         array = np.asarray(values, dtype=float)

@@ -140,7 +140,7 @@ class Run:
         """(n, 1): how far rounding may have moved the regret. It grows with the run, as the error of a sum does."""
         game = self.game
         with np.errstate(invalid="ignore"):
-            errors = [TOLERANCE * self.own_excess]
+            errors = [TOLERANCE * np.abs(self.own_excess) + 1e-100]  # below that, squared losses underflow
             if isinstance(game, ForecastGame):  # far from zero, a float has few digits left for differences
                 last_digit = game.loss.last_digit(game.outcomes, self.predictions)
                 errors += [4 * np.spacing(game.floor), len(self.names) * last_digit]

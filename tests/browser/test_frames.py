@@ -60,7 +60,7 @@ def random_move(cell, draw):
     handle = draw.choice(cell.locator(".noUi-handle").all())
     kind, page = draw.random(), cell.page
     if kind < 0.25:
-        draw.choice(cell.locator("button").all()).click()
+        draw.choice(cell.locator(".ll-explorer button").all()).click()
     elif kind < 0.6:
         handle.focus()
         for _ in range(draw.randint(1, 4)):

@@ -107,3 +107,9 @@ def test_the_adversary_exposes_a_false_claim():
     overrated = ll.Loss("squared loss", SQUARED.formula, alpha=2, range=1, low=0, high=1)
     run = greedy(lambda f, y: ll.aggregate(f, y, overrated, 2), np.resize([0.0, 1.0], (20, 2)), (0, 1), AIMS[1])
     assert overshoot(run).max() > 0
+
+
+@pytest.mark.parametrize("scale", [1e-308, 1e-170, 1e-90])
+def test_losses_near_underflow_do_not_read_as_exceeded(scale):
+    for losses in [[0, 1]] * 400, ll.sequences.leader_trap(400):
+        assert_kept(ll.adahedge(scale * np.array(losses)))
