@@ -50,10 +50,10 @@ class Traffic:
         self.frames += isinstance(payload, bytes) and b'class=\\"ll-panels' in payload
 
     def wait_for_silence(self, page):
-        before = None
-        while before != self.messages:
+        before, busy = None, "() => jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === 'busy'"
+        while before != self.messages or page.evaluate(busy):
             before = self.messages
-            page.wait_for_timeout(1500)
+            page.wait_for_timeout(2000)
 
 
 def random_move(cell, draw):

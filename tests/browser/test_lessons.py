@@ -67,9 +67,11 @@ def check_accessibility(page):
 
 def check_each_slider(cell):
     """With the keyboard alone, a slider changes the picture and the words, and the cell keeps its height."""
+    settings = cell.locator(".ll-settings")
+    defaults = settings.inner_text()
     for handle in cell.locator(".noUi-handle").all():
         cell.get_by_role("button", name="Reset", exact=True).press("Enter")
-        settings = cell.locator(".ll-settings")
+        expect(settings).to_have_text(defaults)
         pictures, heights, words = set(), set(), set()
         for key in "Home", "PageUp", "End":
             handle.press(key)
