@@ -10,6 +10,7 @@ moves slip in between batches, and the work stops when the browser goes away.
 
 from collections.abc import Callable, Sequence
 from time import perf_counter
+from typing import ClassVar
 
 import ipywidgets as widgets
 
@@ -21,13 +22,17 @@ BATCH_BYTES = 40_000
 
 
 class Flipbook:
+    # A reloaded page fetches every frame that the kernel holds, and ipywidgets allows it only 4 seconds.
+    # So only one book at a time keeps frames made ahead.
+    _in_use: ClassVar["Flipbook | None"] = None
+
     def __init__(self, selectors: Sequence[widgets.Widget], render: Callable[[int], str]) -> None:
         """`render` gives the HTML for a stop of the first selector."""
         self._selectors = selectors
         self._render = render
         self.active = 0
         first = widgets.HTML(render(selectors[0].index))
-        self._pages = {selectors[0].index: first}
+        self._pages: dict[int, widgets.HTML] = {selectors[0].index: first}
         self._paper = [first]  # page widgets are reused, so their number never passes the longest control's stops
         self._stacks = [widgets.Stack([first] * len(one.options), selected_index=one.index) for one in selectors]
         self.widget = widgets.Stack(self._stacks, selected_index=0)
@@ -47,11 +52,16 @@ class Flipbook:
         if (stop := self._selectors[self.active].index) not in self._pages:
             self._make(stop)
             self._bind()
+        if Flipbook._in_use and Flipbook._in_use is not self:
+            Flipbook._in_use._put_away()
+        Flipbook._in_use = self
         if ahead:
             self._ask_for_receipt()
 
     def _make_ahead(self) -> None:
         with lock:
+            if Flipbook._in_use is not self:
+                return
             deadline, size = perf_counter() + BATCH_SECONDS, 0
             for stop in self._missing():
                 if cells.running or size > BATCH_BYTES or (size and perf_counter() > deadline):
@@ -60,6 +70,20 @@ class Flipbook:
             if size:
                 self._bind()
                 self._ask_for_receipt()
+
+    def _put_away(self) -> None:
+        """Keep only the frame on screen."""
+        stop = self._nearest(self._selectors[self.active].index)
+        kept = self._pages[stop]
+        for stack in self._stacks:
+            stack.children = [kept] * len(stack.children)
+        for page in self._paper:
+            if page is not kept:
+                page.close()
+        self._pages, self._paper[:] = {stop: kept}, [kept]
+
+    def _nearest(self, stop: int) -> int:
+        return min(self._pages, key=lambda made: abs(made - stop))
 
     def _missing(self) -> list[int]:
         """The stops with no frame, nearest first."""
@@ -77,8 +101,7 @@ class Flipbook:
 
     def _bind(self) -> None:
         stack = self._stacks[self.active]
-        nearest = (min(self._pages, key=lambda made: abs(made - stop)) for stop in range(len(stack.children)))
-        stack.children = [self._pages[stop] for stop in nearest]
+        stack.children = [self._pages[self._nearest(stop)] for stop in range(len(stack.children))]
         self.widget.selected_index = self.active
 
     def _ask_for_receipt(self) -> None:

@@ -71,7 +71,7 @@ def test_no_page_ever_holds_a_frame_for_other_settings(seed):
             acknowledge(view)
         assert on_screen(view) == everything.html(view.values)
         stop = draw.randrange(len(shown_pages(view)))
-        made_for = min(view.book._pages, key=lambda made: abs(made - stop))
+        made_for = view.book._nearest(stop)
         assert shown_pages(view)[stop].value == everything.html(view._values_at(view.book.active, made_for))
 
 
@@ -97,6 +97,26 @@ def test_a_running_cell_stops_frames_ahead_but_not_live_ones(monkeypatch):
     view.selectors[0].index = 5
     acknowledge(view)
     assert len(view.book._pages) > 2
+
+
+def test_only_the_explorer_in_use_keeps_frames_made_ahead():
+    one, other = View(everything), View(everything)
+    for view, stop in (one, 8), (other, 2), (one, 3):
+        pages_before = set(shown_pages(other if view is one else one))
+        view.selectors[0].index = stop
+        while acknowledge(view):
+            pass
+        assert len(set(shown_pages(view))) == 11
+        assert sum(page.comm is not None for page in pages_before) == 1
+        assert [on_screen(each) for each in (one, other)] == [everything.html(each.values) for each in (one, other)]
+
+
+def test_a_late_receipt_does_not_revive_the_explorer_that_was_left():
+    left, current = View(everything), View(everything)
+    left.selectors[0].index = current.selectors[0].index = 8
+    assert acknowledge(left)
+    assert not acknowledge(left)
+    assert len(set(shown_pages(left))) == 1
 
 
 def test_presets_reset_and_undo():
