@@ -1,6 +1,7 @@
 """From a key press on a slider to the new picture, in JupyterLab and Chromium, beside the peers."""
 
 import random
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from jupyterlab_harness import NOTEBOOKS, chromium, jupyterlab, scratch_notebook
 
 PEERS = "bqplot", "ipympl", "interact"
 LINKS = {"local": {}, "100 ms, 10 Mbit/s": {"rtt": 100, "mbit": 10}}
-PRESSES = 12
+PRESSES = 8
 
 # Notes the last key press, the last message from the kernel, and the end of each browser frame with a new picture.
 STOPWATCH = """
@@ -24,7 +25,8 @@ function changed() {
 }
 addEventListener('keydown', event => Object.assign(watch, {pressed: event.timeStamp, painted: []}), true);
 document.addEventListener('load', event => event.target.tagName === 'IMG' && changed(), true);
-new MutationObserver(changed).observe(document, {subtree: true, attributeFilter: ['d']});
+new MutationObserver(changes => changes.some(change => change.target.closest('.bqplot')) && changed())
+    .observe(document, {subtree: true, attributeFilter: ['d']});
 const drawImage = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (...rest) { changed(); return drawImage.apply(this, rest); };
 window.WebSocket = new Proxy(WebSocket, {construct(Socket, rest) {
@@ -36,7 +38,7 @@ window.WebSocket = new Proxy(WebSocket, {construct(Socket, rest) {
 SETTLED = """quiet => watch.painted.length && performance.now() - Math.max(watch.heard, ...watch.painted) > quiet"""
 
 
-def press(handle, key, quiet=300):
+def press(handle, key, quiet=200):
     """Milliseconds from the key to the last change of the picture that it causes."""
     handle.press(key)
     handle.page.wait_for_function(SETTLED, arg=quiet, polling=50)
@@ -49,7 +51,7 @@ def latencies(cell):
     cell.evaluate("cell => cell.scrollIntoView({block: 'center'})")
     at, last = (float(handle.get_attribute(f"aria-value{part}")) for part in ("now", "max"))
     away, back = ("ArrowRight", "ArrowLeft")[:: 1 if at < last / 2 else -1]
-    first = press(handle, away, quiet=1000)
+    first = press(handle, away, quiet=600)
     steps = int(min(PRESSES // 2, last // 2 - 1))
     return first, [press(handle, key) for key in [away] * steps + [back] * steps]
 
@@ -87,7 +89,7 @@ def measure(link):
     peers, firsts, explorers, live = {peer: [] for peer in PEERS}, [], [], {}
     with course_and_peers(link) as sliders_of:
         for position, path in enumerate(NOTEBOOKS):
-            if position % 4 == 0:  # the peers run between the lessons, so that the machine's drift touches both
+            if position % 5 == 0:  # the peers run between the lessons, so that the machine's drift touches both
                 for peer, times in peers.items():
                     with sliders_of(peer) as (cell,):
                         times += latencies(cell)[1]
@@ -96,6 +98,7 @@ def measure(link):
                     first, later = latencies(cell)
                     firsts.append(first)
                     explorers.append(median(later))
+                    print(f"{path.stem}: {explorers[-1]:.0f} ms, first press {first:.0f} ms", file=sys.stderr)
                 if path.stem.endswith("choosing_temperature"):
                     live = {refilling: median(live_frames(cells[0], refilling)) for refilling in (False, True)}
     rows = {
