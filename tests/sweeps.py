@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import pkgutil
+import re
 import warnings
 
 import matplotlib as mpl
@@ -15,6 +16,7 @@ from lessonlib.interface.artists import artists
 from lessonlib.interface.explorer import Explorer
 
 LONGEST_VERDICT = 190  # what fits the verdict's box, so that the page does not jump
+NAMED_PART = re.compile(r' id="|href="#|url\(#')  # it would clash with its twin in another picture on the page
 
 
 def all_explorers():
@@ -65,7 +67,7 @@ def sweep(explorer):
         for values in corners(explorer):
             picture = explorer.draw(**values)
             _check(picture, layout, values)
-            page.html(picture, "")
+            assert not NAMED_PART.search(page.html(picture, "")), values
         for values in single_moves(explorer, ends_only=True):
             panels = explorer.draw(**values).panels
             for panel in panels:

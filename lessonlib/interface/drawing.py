@@ -8,6 +8,8 @@ import re
 import warnings
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from html import escape
+from itertools import groupby
 from threading import RLock
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure, SubFigure
@@ -63,7 +66,7 @@ class Grid(NamedTuple):
         axes.yaxis.set_label_coords((16 - LEFT) / area.width, 0.5)
         axes.set_title("", y=1)
         axes.tick_params(length=0, pad=5, labelsize=10, grid_color="#e6e6e6")
-        axes.grid()
+        axes.grid(clip_on=False)
         axes.spines[:].set_color(theme.PALE)
         return axes
 
@@ -113,7 +116,9 @@ def _ticks(drawn: MatplotlibAxis, axis: Axis, most: int) -> None:
 
 
 class _Renderer(RendererSVG):
-    """Leaves out the named groups, which only make the browser's work longer."""
+    """Leaves out what needs an id: named groups, and markers that are drawn once and then referred to."""
+
+    draw_markers = RendererBase.draw_markers
 
     def open_group(self, s: str, gid: str | None = None) -> None:
         pass
@@ -149,20 +154,27 @@ def _sheet() -> Figure:
     return Figure(dpi=72)
 
 
+def _cropped(body: str, area: Bbox) -> str:
+    """A nested <svg> hides whatever leaves it."""
+    x, y, width, height = (f"{value:g}" for value in (area.x0, HEIGHT - area.y1, area.width, area.height))
+    return f'<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">{body}</svg>'
+
+
 def svg(panel: Panel, width: int) -> str:
+    """An element to put in the page as it is. It has no ids: all the pictures of all open notebooks share that page."""
     area = _plot_area(width)
     with lock, mpl.rc_context(theme.MATPLOTLIB):
         marks, placement = list(artists(panel)), BboxTransformTo(area)
         for artist in marks:
             artist.set_figure(_sheet())
             artist.set_transform(placement)
-            artist.set_clip_box(area)
-        backdrop = _backdrop_svg(Grid(width, panel.x, panel.y)) + _backdrop_svg(Captions.of(panel, width))
-        body = backdrop + _svg_body(width, marks)
+        body = _backdrop_svg(Grid(width, panel.x, panel.y)) + _backdrop_svg(Captions.of(panel, width))
+        for clipped, run in groupby(marks, Artist.get_clip_on):
+            drawn = _svg_body(width, run)
+            body += _cropped(drawn, area) if clipped else drawn
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" stroke-linejoin="round" '
-        f'font-family="{theme.FONT},Verdana,sans-serif" style="background:white" '
-        f'viewBox="0 0 {width} {HEIGHT}">{body}</svg>'
+        f'<svg role="img" aria-label="{escape(panel.alt)}" viewBox="0 0 {width} {HEIGHT}" stroke-linejoin="round" '
+        f'font-family="{theme.FONT},Verdana,sans-serif" style="background:white">{body}</svg>'
     )
 
 

@@ -36,6 +36,7 @@ class Flipbook:
         self._paper = [first]  # page widgets are reused, so their number never passes the longest control's stops
         self._stacks = [widgets.Stack([first] * len(one.options), selected_index=one.index) for one in selectors]
         self.widget = widgets.Stack(self._stacks, selected_index=0)
+        self.widget.add_class("measure-me")  # tells a benchmark in the browser where the picture is
         self.sent, self.received = widgets.IntText(), widgets.IntText()
         self.received.observe(lambda _: self._make_ahead(), "value")
         links = [widgets.jsdlink((self.sent, "value"), (self.received, "value"))]

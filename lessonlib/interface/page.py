@@ -6,13 +6,13 @@ from textwrap import wrap
 
 from lessonlib.interface import drawing
 from lessonlib.interface.live import MimeBundle
-from lessonlib.interface.picture import Panel, Picture, number
+from lessonlib.interface.picture import Picture, number
 from lessonlib.interface.theme import SIGN
 
 
 def html(picture: Picture, settings: str) -> str:
     width = drawing.WIDTH[len(picture.panels)]
-    images = "".join(_image(panel, width) for panel in picture.panels)
+    images = "".join(drawing.svg(panel, width) for panel in picture.panels)
     numbers = "".join(
         f"<div>{escape(name)} <b>{escape(number(value))}</b></div>" for name, value in picture.numbers.items()
     )
@@ -51,14 +51,6 @@ def headline(picture: Picture) -> str:
 
 def _state(picture: Picture) -> str:
     return f"{SIGN[picture.status]} {picture.status.value.capitalize()}: " if picture.status else ""
-
-
-def _image(panel: Panel, width: int) -> str:
-    source = b64encode(drawing.svg(panel, width).encode()).decode()
-    return (
-        f'<img alt="{escape(panel.alt)}" width="{width}" height="{drawing.HEIGHT}" decoding="sync" '
-        f'src="data:image/svg+xml;base64,{source}">'
-    )
 
 
 def _table(picture: Picture) -> str:

@@ -58,7 +58,6 @@ MATPLOTLIB: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
     "svg.fonttype": "none",
-    "svg.hashsalt": "lessonlib",
     "path.simplify": True,
     "path.simplify_threshold": 0.2,
 }
@@ -76,7 +75,7 @@ EXPLORER_CSS = f"""
 .ll-buttons {{ flex-wrap: wrap; margin-bottom: 4px; }}
 .ll-panels {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(250px, 1fr)); justify-items: center;
   background: white; border-radius: 4px; }}
-.ll-explorer .ll-panels img {{ width: 100%; max-width: 720px; height: auto; margin: 0; }}
+.ll-panels > svg {{ width: 100%; max-width: 720px; user-select: none; }}
 .ll-verdict {{ min-height: 2.7em; margin: 6px 0; padding: 4px 10px; border-left: 6px solid {GREY};
   background: var(--jp-layout-color2); box-sizing: content-box; }}
 .ll-GUARANTEED {{ border-left-color: {GREEN}; }}

@@ -25,8 +25,9 @@ function changed() {
 }
 addEventListener('keydown', event => Object.assign(watch, {pressed: event.timeStamp, painted: []}), true);
 document.addEventListener('load', event => event.target.tagName === 'IMG' && changed(), true);
-new MutationObserver(changes => changes.some(change => change.target.closest('.bqplot')) && changed())
-    .observe(document, {subtree: true, attributeFilter: ['d']});
+const drawn = change => change.target.closest?.(change.type === 'childList' ? '.measure-me' : '.bqplot');
+new MutationObserver(changes => changes.some(drawn) && changed())
+    .observe(document, {subtree: true, childList: true, attributeFilter: ['d']});
 const drawImage = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (...rest) { changed(); return drawImage.apply(this, rest); };
 window.WebSocket = new Proxy(WebSocket, {construct(Socket, rest) {

@@ -22,7 +22,7 @@ PROSE = """() => [...document.querySelectorAll('.jp-RenderedMarkdown, .jp-Output
     }).join('\\n')"""
 TOO_WIDE = """() => [...document.querySelectorAll('.jp-OutputArea-output:has(.jupyter-widgets), .ll-explorer')]
     .filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.innerText.slice(0, 80))"""
-FRAME = "cell => [[...cell.querySelectorAll('.ll-panels img')].map(image => image.src).join(), cell.offsetHeight]"
+FRAME = "cell => [cell.querySelector('.ll-panels').innerHTML.replace(/aria-label=[^>]*/g, ''), cell.offsetHeight]"
 # ipywidgets gives a slider's handle and its readout no name, and offers no way to set one.
 NOT_OURS = re.compile("noUi-handle|widget-readout")
 

@@ -1,14 +1,12 @@
-import base64
 import gc
 import random
-import re
 from types import SimpleNamespace
-from xml.etree import ElementTree
 
 import ipywidgets as widgets
 import matplotlib as mpl
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 from IPython.core.events import EventManager, available_events
@@ -18,6 +16,7 @@ from lessonlib.interface.artists import artists
 from lessonlib.interface.controls import Choice, Masses, Moves, Slider, even_stops, log_stops
 from lessonlib.interface.explorer import View, explorer
 from lessonlib.interface.picture import Area, Axis, Bars, Line, Panel, Picture, Points, Rule, Text, number
+from lessonlib.interface.theme import series
 from sweeps import sweep
 
 UNIT = Axis("x", 0, 1)
@@ -207,18 +206,27 @@ def test_thinning_keeps_a_single_spike_and_both_ends():
     assert [value for value in line.get_ydata() if value != 0.5] == [0.4, 0.9, 0.1, 0.6]
 
 
-def test_users_text_stays_text_in_the_page_and_the_image():
-    name = '<script>"$x$" & 1.23456 天'
+def test_users_text_stays_text_in_the_page_and_the_picture():
+    name = '</text></svg><script>"$x$" &lt; 1.23456 天'
 
     @explorer(height=Slider("height", [0, 1], 0))
     def named(height):
         panel = Panel(name, UNIT, UNIT, [Line([0, 1], 0.5, label=name), Text(0.5, 0.5, name)], name)
         return Picture([panel], name, {name: name}, table=[[name], [name]])
 
-    html = named.html(named.defaults)
-    assert "<script>" not in html
-    image = ElementTree.fromstring(base64.b64decode(re.search('base64,([^"]*)', html)[1]))
-    assert [text.text for text in image.findall(".//{*}text")].count(name) == 3
+    html = BeautifulSoup(named.html(named.defaults), "html.parser")
+    assert not html.select("script")
+    assert html.svg["aria-label"] == name
+    assert [text.text for text in html.select("svg text")].count(name) == 3
+
+
+def test_curves_stop_at_the_axes_but_points_and_words_may_cross_them():
+    marks = Line([0, 1], 0.5, series(0)), Points(1, 1, series(1)), Text(1, 0.5, "edge"), Bars(0.5, 0.2, style=series(2))
+    picture = BeautifulSoup(drawing.svg(panel_of(*marks), 290), "html.parser").svg
+    paths = [picture.select_one(f"path[style*='{series(j).colour}']") for j in range(3)]
+    assert [part.parent is picture for part in (*paths, picture.find("text", string="edge"))] == [False, True] * 2
+    for window in picture.select("svg"):
+        assert " ".join(window[side] for side in ("x", "y", "width", "height")) == window["viewbox"] == "54 28 220 180"
 
 
 def test_a_students_matplotlib_style_neither_changes_the_picture_nor_is_changed():
