@@ -6,6 +6,7 @@ import numpy as np
 
 Array = np.ndarray[Any, np.dtype[np.float64]]
 Mask = np.ndarray[Any, np.dtype[np.bool_]]
+Indices = np.ndarray[Any, np.dtype[np.intp]]
 
 TOLERANCE = 1e-12
 
@@ -20,7 +21,7 @@ def at_most(value: Any, limit: Any) -> Any:
 
 def first(mask: Mask | np.bool_) -> tuple[int, ...] | None:
     """The index of the earliest True, or None."""
-    return tuple(int(i) for i in np.unravel_index(mask.argmax(), mask.shape)) if mask.any() else None
+    return tuple(int(i) for i in np.unravel_index(mask.argmax(), mask.shape)) if np.count_nonzero(mask) else None
 
 
 def totals_before(steps: Array, start: Any = 0.0) -> Array:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from lessonlib.maths.arrays import Array, Mask
 from lessonlib.maths.losses import Loss
+
+PART_CELLS = 120_000  # few enough to stay in the cache
 
 
 @dataclass(eq=False)
@@ -19,10 +23,18 @@ class Game:
     table: Array  # (n, M), NaN where an expert sleeps
     names: tuple[str, ...]
 
-    def __post_init__(self) -> None:
-        self.has_sleepers = math.isnan(self.table.max())
-        self.lowest: Array = np.fmin.reduce(self.table, axis=1)  # each round's extreme entries
-        self.highest: Array = np.fmax.reduce(self.table, axis=1)
+    @cached_property
+    def has_sleepers(self) -> bool:
+        return math.isnan(self.table.max())
+
+    @cached_property
+    def lowest(self) -> Array:
+        """Each round's smallest entry."""
+        return np.asarray(np.fmin.reduce(self.table, axis=1))
+
+    @cached_property
+    def highest(self) -> Array:
+        return np.asarray(np.fmax.reduce(self.table, axis=1))
 
     @cached_property
     def awake(self) -> Mask:
@@ -30,7 +42,12 @@ class Game:
 
     @cached_property
     def losses(self) -> Array:
-        return self._score()
+        return self._score(self.table)
+
+    @property
+    def largest_loss(self) -> float:
+        """A convex loss is largest at one of a round's extreme entries."""
+        return float(self._score(np.column_stack([self.lowest, self.highest])).max())
 
     @property
     def floor(self) -> Array:
@@ -44,16 +61,29 @@ class Game:
 
     @cached_property
     def _floor_and_excess(self) -> tuple[Array, Array]:
-        excess = self._score()
+        excess = self._score(self.table)
         floor = np.fmin.reduce(excess, axis=1)
-        with np.errstate(invalid="ignore"):
-            excess -= floor[:, None]
-        if math.isnan(excess.max()):  # a sleeper, or ∞ − ∞
-            np.fmax(excess, 0, out=excess)
+        if self.has_sleepers or floor.max() == np.inf:
+            with np.errstate(invalid="ignore"):  # ∞ − ∞ counts as 0 too
+                excess -= floor[:, None]
+            return floor, np.fmax(excess, 0, out=excess)
+        excess -= floor[:, None]
         return floor, excess
 
-    def _score(self) -> Array:
-        return self.table.copy(order="K")
+    def _score(self, entries: Array) -> Array:
+        return entries.copy(order="K")
+
+    def parts(self) -> Iterator[tuple[slice, Self]]:
+        """A few rounds at a time. Fresh memory for a whole large table costs more than the arithmetic on it."""
+        step = max(1, PART_CELLS // len(self.names))
+        for start in range(0, len(self.table), step):
+            rounds = slice(start, start + step)
+            part = self._part(rounds)
+            part.has_sleepers, part.lowest, part.highest = self.has_sleepers, self.lowest[rounds], self.highest[rounds]
+            yield rounds, part
+
+    def _part(self, rounds: slice) -> Self:
+        return replace(self, table=self.table[rounds])
 
     def assumed_range(self, B: float | None) -> float:
         """The B for a range bound: the caller's, or else the widest spread of the losses in a round."""
@@ -74,8 +104,19 @@ class ForecastGame(Game):
     outcomes: Array
     loss: Loss
 
-    def _score(self) -> Array:
-        return np.asarray(self.loss(self.outcomes[:, None], self.table))
+    def _score(self, entries: Array) -> Array:
+        return np.asarray(self.loss(self.outcomes[:, None], entries))
+
+    def _part(self, rounds: slice) -> Self:
+        return replace(self, table=self.table[rounds], outcomes=self.outcomes[rounds])
+
+    def average(self, p: Array) -> Array:
+        """Each round's average forecast under the weights p."""
+        if len(p) > 1 and p.size > PART_CELLS:
+            return np.concatenate([part.average(p[rounds]) for rounds, part in self.parts()])
+        average = np.add.reduce((p * self.filled).T)
+        # Rounding can carry an average past every forecast, and so out of the domain.
+        return np.asarray(np.minimum(np.maximum(average, self.lowest), self.highest))
 
     @cached_property
     def filled(self) -> Array:

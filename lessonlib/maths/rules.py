@@ -1,6 +1,5 @@
 """Exponential weights at a fixed temperature, with or without sleepers."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -57,25 +56,25 @@ def hedge(
     return play(loss_game(losses, names), rate, prior, centre, checked_range(B))
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def play(game: Game, rate: float, prior: Any, centre: str, B: float | None = None) -> Run:
     rate, prior = checked_size("rate", rate), checked_prior(prior, game.names)
     centres = ("mean", "mix", "mixture", "none") if isinstance(game, ForecastGame) else ("mean", "mix", "none")
     if centre not in centres:
         raise ValueError(f"centre must be one of {centres}, not {centre!r}")
-    if game.has_sleepers and centre == "mean" and game.excess.max() == np.inf and (at := first(np.isinf(game.excess))):
+    if game.has_sleepers and centre == "mean" and game.largest_loss == np.inf and (at := first(np.isinf(game.excess))):
         raise ValueError(f'the loss of {game.cell(*at)} is infinite, so the mean is no centre: use centre="mix"')
-    with np.errstate(invalid="ignore", over="ignore"):
-        if game.has_sleepers:
-            weights = sleeping_weights(game, prior, as_factor(rate), centre)
-        else:  # the centre is common to everyone, and cancels
-            weights = weigh_history(prior, rate, game.excess)
+    if game.has_sleepers:
+        weights = sleeping_weights(game, prior, as_factor(rate), centre)
+    else:  # the centre is common to everyone, and cancels
+        weights = weigh_history(prior, rate, game.excess)
     _require_defined(weights)
     rates = np.full(len(game.table), rate)
     return Run("Exponential weights", game, prior, rates, weights, lambda run: _theorems(run, B), centre)
 
 
 def _require_defined(weights: Weights) -> None:
-    if math.isnan(weights.p.max()) and (at := first(np.isnan(weights.p))):
+    if at := first(np.isnan(weights.p[:, 0])):  # a round's weights share one denominator, so one column tells
         cause = "zero priors or infinite losses have ruled out every awake expert"
         raise ValueError(f"the weights are undefined in round {at[0] + 1}: {cause}")
 

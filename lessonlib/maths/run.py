@@ -61,8 +61,7 @@ class Run:
         game = self.game
         if not isinstance(game, ForecastGame):
             raise AttributeError("a run on a table of losses has no predictions: give ll.aggregate the forecasts")
-        # Rounding can carry an average past every forecast, and so out of the domain.
-        return np.asarray(np.minimum(np.maximum(self.chosen.average(game.filled), game.lowest), game.highest))
+        return game.average(self.weights)
 
     @cached_property
     def forecaster_loss(self) -> Array:

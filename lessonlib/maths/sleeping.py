@@ -7,7 +7,7 @@ import numpy as np
 from lessonlib.maths.arrays import MANY_EXPERTS, Array, totals_before
 from lessonlib.maths.game import ForecastGame, Game
 from lessonlib.maths.recurrence import settle
-from lessonlib.maths.weights import Weights, starting_totals, weigh
+from lessonlib.maths.weights import Weights, starting_totals, weigh, weigh_awake
 
 
 def sleeping_weights(game: Game, prior: Array, rate: float, centre: str) -> Weights:
@@ -19,12 +19,15 @@ def _round_by_round(game: Game, prior: Array, rate: float, centre: str) -> Weigh
     p: Array = np.zeros(game.table.shape)
     centres, start = np.empty(len(p)), starting_totals(prior)
     totals = start.copy()
-    for t, (row, is_awake, excess) in enumerate(zip(p, game.awake, game.excess, strict=True)):
-        awake = is_awake.nonzero()[0]
-        before, excess = totals[awake], excess[awake]
-        weights = weigh(prior[awake], rate, before)
-        centres[t] = c = _centre(centre, game, (t, awake), weights, excess)
-        row[awake], totals[awake] = weights.p, before + (excess - c)
+    for rounds, part in game.parts():
+        for t, (row, is_awake, excess) in enumerate(zip(p[rounds], part.awake, part.excess, strict=True)):
+            awake = is_awake.nonzero()[0]
+            before, after = totals[awake], excess[awake]
+            weights = weigh_awake(prior, rate, before, awake, row)
+            centres[rounds.start + t] = c = _centre(centre, part, t, weights, excess)
+            after -= c
+            after += before
+            totals[awake] = after
 
     def every_total() -> Array:
         steps = np.where(game.awake, game.excess - centres[:, None], 0)
@@ -43,19 +46,19 @@ def _in_sweeps(game: Game, prior: Array, rate: float, centre: str) -> Weights:
         excess, window = game.excess[rounds], totals[rounds]
         window[1:] = (excess - awake[rounds] * centres[:, None])[:-1]
         np.add.accumulate(window, out=window)
-        return _centre(centre, game, (rounds,), weigh(prior, rate, window + hidden[rounds]), excess)
+        return _centre(centre, game, rounds, weigh(prior, rate, window + hidden[rounds]), excess)
 
     settle(improve, *totals.shape)
     return weigh(prior, rate, totals + hidden)
 
 
-def _centre(centre: str, game: Game, cells: tuple[Any, ...], weights: Weights, excess: Array) -> Any:
+def _centre(centre: str, game: Game, rounds: int | slice, weights: Weights, excess: Array) -> Any:
     """The centre of one round or of several, measured like `excess` from the round's smallest loss."""
     if centre == "mean":
         return weights.average(excess)
     if centre == "mix":
         return weights.mix_loss(excess, weights.rate)
     if centre == "mixture" and isinstance(game, ForecastGame):
-        y, forecasts = game.outcomes[cells[0]], game.filled[cells]
-        return game.loss.of_average(y, weights.average(forecasts), forecasts, weights) - game.floor[cells[0]]
-    return -game.floor[cells[0]]
+        y, forecasts = game.outcomes[rounds], game.filled[rounds]
+        return game.loss.of_average(y, weights.average(forecasts), forecasts, weights) - game.floor[rounds]
+    return -game.floor[rounds]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lessonlib.maths.arrays import Array, totals_before
+from lessonlib.maths.arrays import Array, Indices, totals_before
 
 
 @dataclass(eq=False)
@@ -54,6 +54,26 @@ class Weights:
 def weigh(prior: Array, rate: Any, totals: Array) -> Weights:
     """`rate` is one λ, or one for each round. A sleeper or a zero prior needs an infinite total."""
     return Weights(_normalised(prior, _exponents(rate, totals)), prior, rate, lambda: totals)
+
+
+def weigh_awake(prior: Array, rate: float, totals: Array, awake: Indices, p: Array) -> Weights:
+    """`weigh` for one round, into a row `p` of zeros. `totals` holds those of the `awake` experts alone.
+
+    This runs once a round, so it uses the quickest NumPy calls and takes no exponential for a sleeper.
+    """
+    exponents = totals[totals.argmin()] - totals
+    exponents *= rate
+    p[awake] = np.exp(exponents, exponents)
+    total = p.dot(prior)
+    p *= prior
+    p /= total
+
+    def every_total() -> Array:
+        spread = np.full(len(p), np.inf)
+        spread[awake] = totals
+        return spread
+
+    return Weights(p, prior, rate, every_total)
 
 
 def weigh_history(prior: Array, rate: Any, losses: Array) -> Weights:

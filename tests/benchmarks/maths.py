@@ -39,6 +39,11 @@ def seconds(job):
     return min(timer.repeat(max(2, int(0.5 / (calls * once))), calls)) / calls
 
 
+def in_turns(*jobs):
+    """Each job's best time. They take turns, so that the machine's drift touches all alike."""
+    return np.min([[seconds(job) for job in jobs] for _ in range(3)], axis=0)
+
+
 def ours(forecasts, outcomes, rate=0.5, centre="mean"):
     run = ll.aggregate(forecasts, outcomes, LOSS, rate, centre=centre)
     return run.weights, run.predictions
@@ -104,11 +109,11 @@ def against_peers():
     print("| What | Against | Ours, ms | Theirs, ms | Faster by |\n|---|---|---|---|---|")
     for size in SIZES:
         table = data(*size)
-        compare(f"`aggregate` {size}", "river", seconds(partial(ours, *table)), seconds(river_job(*table)))
+        compare(f"`aggregate` {size}", "river", *in_turns(partial(ours, *table), river_job(*table)))
     for size in SIZES:
         table = data(*size, asleep=0.3)
         for rate in 0.5, 10, 1e6:
-            times = (seconds(partial(job, *table, rate)) for job in (ours, plain_loop))
+            times = in_turns(*(partial(job, *table, rate) for job in (ours, plain_loop)))
             compare(f"30% asleep {size}, λ = {rate:g}", "NumPy loop", *times)
     times = np.min([[import_seconds("lessonlib"), import_seconds("numpy")] for _ in range(15)], axis=0)
     compare("`import lessonlib`", "`import numpy`", *times)
