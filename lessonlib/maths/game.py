@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class Game:
     def losses(self) -> Array:
         return self._score(self.table)
 
-    @property
+    @cached_property
     def largest_loss(self) -> float:
         """A convex loss is largest at one of a round's extreme entries."""
         return float(self._score(np.column_stack([self.lowest, self.highest])).max())
@@ -69,6 +69,11 @@ class Game:
             return floor, np.fmax(excess, 0, out=excess)
         excess -= floor[:, None]
         return floor, excess
+
+    def above_floor(self, loss: Any, rounds: int | slice = slice(None)) -> Any:
+        """A forecaster's loss, measured as `excess` is: 0 in a round that every awake expert loses infinitely."""
+        floor = self.floor[rounds]
+        return np.subtract(loss, floor, out=np.zeros(floor.shape), where=floor < np.inf)
 
     def _score(self, entries: Array) -> Array:
         return entries.copy(order="K")

@@ -126,7 +126,10 @@ class Run:
 
     @cached_property
     def own_excess(self) -> Array:
-        return self.forecaster_loss - self.game.floor if isinstance(self.game, ForecastGame) else self.mean_excess
+        game = self.game
+        return (
+            np.asarray(game.above_floor(self.forecaster_loss)) if isinstance(game, ForecastGame) else self.mean_excess
+        )
 
     def _lead_over(self, excess: Array) -> Array:
         """How far each expert is ahead, over its awake rounds, of someone who loses `excess` above each floor."""

@@ -11,7 +11,8 @@ from lessonlib.maths.weights import Weights, starting_totals, weigh, weigh_awake
 
 
 def sleeping_weights(game: Game, prior: Array, rate: float, centre: str) -> Weights:
-    method = _round_by_round if len(prior) >= MANY_EXPERTS else _in_sweeps
+    # Sweeps cannot tell whether an infinite centre has settled.
+    method = _in_sweeps if len(prior) < MANY_EXPERTS and game.largest_loss < np.inf else _round_by_round
     return method(game, prior, rate, centre)
 
 
@@ -60,5 +61,5 @@ def _centre(centre: str, game: Game, rounds: int | slice, weights: Weights, exce
         return weights.mix_loss(excess, weights.rate)
     if centre == "mixture" and isinstance(game, ForecastGame):
         y, forecasts = game.outcomes[rounds], game.filled[rounds]
-        return game.loss.of_average(y, weights.average(forecasts), forecasts, weights) - game.floor[rounds]
+        return game.above_floor(game.loss.of_average(y, weights.average(forecasts), forecasts, weights), rounds)
     return -game.floor[rounds]

@@ -24,7 +24,7 @@ class Weights:
     @cached_property
     def log(self) -> Array:
         """ln p, exact even where p has underflowed to 0."""
-        with np.errstate(divide="ignore", over="ignore"):
+        with np.errstate(all="ignore"):
             scores = np.log(self.prior) + _exponents(self.rate, self.totals())
         return np.asarray(scores - log_sum_exp(scores)[..., None])
 

@@ -44,6 +44,39 @@ def test_the_centred_update(centre, M, asleep, loss):
     assert_allclose(run.log_total_weight, total, atol=1e-10)
 
 
+@pytest.mark.parametrize("cells", [1, 7 * MANY_EXPERTS])
+@pytest.mark.parametrize("M", WIDTHS)
+@pytest.mark.parametrize("centre", CENTRES)
+def test_a_table_worked_in_parts_gives_the_same_run(centre, M, cells, monkeypatch):
+    forecasts, outcomes = data(200, M, asleep=0.4)
+    forecasts[:10] = 0.5  # a part with nobody asleep
+
+    def results():
+        run = ll.aggregate(forecasts, outcomes, LOG, 0.7, centre=centre)
+        return np.column_stack([run.weights, run.log_weights, run.predictions])
+
+    whole = results()
+    monkeypatch.setattr("lessonlib.maths.game.PART_CELLS", cells)
+    assert_allclose(results(), whole, rtol=1e-14)
+
+
+@pytest.mark.parametrize("M", WIDTHS)
+@pytest.mark.parametrize(("forecast", "outcome"), [(0, 1), (1, 0)])
+def test_an_infinite_loss_at_either_extreme_is_no_mean(forecast, outcome, M):
+    forecasts, outcomes = data(20, M, asleep=0.4)
+    forecasts[-1, 2], outcomes[-1] = forecast, outcome
+    with pytest.raises(ValueError, match="the loss of expert 3 in round 20 is infinite"):
+        ll.aggregate(forecasts, outcomes, LOG, 1)
+
+
+@pytest.mark.parametrize("M", WIDTHS)
+def test_undefined_weights_are_refused_even_while_the_first_expert_sleeps(M):
+    losses = np.ones((3, M))
+    losses[2, 0] = np.nan
+    with pytest.raises(ValueError, match="undefined in round 3"):
+        ll.hedge(losses, 1, prior=np.arange(M) == 0)
+
+
 @pytest.mark.parametrize(("centre", "third"), [("mean", 1 / 3), ("mixture", 0.3910)])
 def test_two_rounds_by_hand(centre, third):
     run = ll.aggregate([[0, 1, None], [0, 1, 0.5]], [0.5, 0.5], SQUARED, 1, centre=centre)
@@ -122,6 +155,42 @@ def test_an_infinite_loss_rules_out_only_its_expert(centre):
     run = ll.aggregate([[0, 0.5, None], [0.5, 0.5, 0.5]], [1, 1], LOG, 1, centre=centre)
     assert_allclose(run.weights[1], [0, 2 / 3, 1 / 3])
     assert run.guarantee("exp-concave").status is ll.Status.GUARANTEED
+
+
+@pytest.mark.parametrize("M", WIDTHS)
+@pytest.mark.parametrize("centre", CENTRES)
+def test_a_round_that_every_awake_expert_loses_infinitely(centre, M):
+    forecasts = np.full((3, M), 0.5)
+    forecasts[1] = 0, *[np.nan] * (M - 1)
+    run = ll.aggregate(forecasts, [1, 1, 1], LOG, 1, centre=centre)
+    assert run.weights[2, 0] == pytest.approx(
+        0 if centre == "none" else 1 / M
+    )  # centred, it was no worse than the rest
+    assert_allclose(np.exp(run.log_weights), run.weights)
+    assert_allclose(np.exp(run.log_unnormalised_weights[2] - run.log_total_weight[2]), run.weights[2])
+    assert_allclose(run.regret, 0, atol=1e-12)
+    assert "nan" not in repr(run)
+
+
+@pytest.mark.parametrize("centre", CENTRES)
+def test_experts_who_never_wake_change_nothing(centre):
+    """They do change the way of computing, which must not show even with infinite losses and zero priors."""
+
+    def weights_or_refusal(M):
+        padded = np.pad(forecasts, ((0, 0), (0, M - 4)), constant_values=np.nan)
+        try:
+            run = ll.aggregate(padded, outcomes, LOG, rate, np.resize(prior, M), centre)
+        except ValueError as error:
+            return str(error)
+        assert not any(guarantee.applies and guarantee.exceeded for guarantee in run.guarantees)
+        return run.weights[:, :4]
+
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        forecasts = rng.choice([0, 0.2, 0.5, 0.9, np.nan], (6, 4), p=[0.05, 0.2, 0.2, 0.25, 0.3])
+        forecasts[0, 0], outcomes = np.nan, rng.integers(0, 2, 6)
+        rate, prior = rng.choice([0, 0.5, 30]), rng.permutation([0, 1, 2, 3])
+        assert weights_or_refusal(4) == pytest.approx(weights_or_refusal(MANY_EXPERTS))
 
 
 def test_log_loss_at_rate_one_is_bayes_rule_even_when_the_prediction_rounds_to_one():
