@@ -62,12 +62,14 @@ MATPLOTLIB: dict[Any, Any] = {
     "path.simplify_threshold": 0.2,
 }
 
+CONTROL = ":is(.widget-hslider, .widget-toggle-buttons)"
 EXPLORER_CSS = f"""
 .ll-explorer {{ container-type: inline-size; max-width: 1100px; overflow: visible; }}
 .ll-explorer :is(.widget-html, .widget-html > .widget-html-content) {{ width: 100%; margin: 0; line-height: 1.35; }}
 .ll-explorer .widget-box > .widget-box {{ width: 100%; }}
-.ll-explorer .widget-hslider, .ll-explorer .widget-toggle-buttons {{ width: auto; max-width: 860px; }}
-.ll-explorer .widget-inline-hbox .widget-label {{ width: 170px; flex: none; }}
+.ll-explorer > {CONTROL} {{ width: auto; max-width: 860px; }}
+.ll-explorer .widget-toggle-buttons {{ display: flex; align-items: baseline; }}
+.ll-explorer > {CONTROL} > .widget-label {{ width: 170px; flex: none; margin-right: 8px; text-align: right; }}
 .ll-explorer .widget-hslider .widget-readout {{ flex: none; width: 130px; max-width: none; text-align: left; }}
 .ll-explorer .widget-button, .ll-explorer .widget-toggle-button {{ width: auto; flex: none; }}
 .ll-explorer .widget-toggle-button.mod-active {{ font-weight: bold; text-decoration: underline; }}
@@ -91,7 +93,7 @@ EXPLORER_CSS = f"""
 @container (max-width: 800px) {{ .ll-verdict {{ min-height: 4.05em; }} .ll-settings {{ min-height: 2.7em; }} }}
 @container (max-width: 520px) {{
   .ll-verdict {{ min-height: 6.75em; }}
-  .ll-explorer .widget-inline-hbox {{ flex-wrap: wrap; height: auto; }}
-  .ll-explorer .widget-inline-hbox .widget-label {{ width: 100%; text-align: left; }}
+  .ll-explorer > {CONTROL} {{ flex-wrap: wrap; height: auto; }}
+  .ll-explorer > {CONTROL} > .widget-label {{ width: 100%; text-align: left; }}
 }}
 """

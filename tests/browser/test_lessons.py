@@ -20,7 +20,8 @@ PROSE = """() => [...document.querySelectorAll('.jp-RenderedMarkdown, .jp-Output
         copy.querySelectorAll('mjx-container, code, pre, style').forEach(node => node.remove());
         return copy.textContent;
     }).join('\\n')"""
-TOO_WIDE = """() => [...document.querySelectorAll('.jp-OutputArea-output:has(.jupyter-widgets), .ll-explorer')]
+TOO_WIDE = """() => [...document.querySelectorAll(
+    '.jp-OutputArea-output:has(.jupyter-widgets), .ll-explorer, .ll-explorer :is(.widget-label, .widget-readout)')]
     .filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.innerText.slice(0, 80))"""
 FRAME = "cell => [cell.querySelector('.ll-panels').innerHTML.replace(/aria-label=[^>]*/g, ''), cell.offsetHeight]"
 # ipywidgets gives a slider's handle and its readout no name, and offers no way to set one.
