@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from lessonlib.maths.arrays import Array
 from lessonlib.own_data.dates import has_year, trend
+from lessonlib.own_data.scores import is_score
 from lessonlib.own_data.sheet import Sheet
 
 SET_ASIDE = EMPTY, WORDS, LABELS = "empty", "dates or other text", "it counts, dates or labels the rounds"
@@ -19,7 +19,7 @@ def reasons_against(sheet: Sheet, rows: np.ndarray, y: int) -> dict[int, str]:
     reasons = {j: _reason(sheet, rows, j, y) for j in range(len(sheet.names)) if j != y}
     experts, sample = [j for j in reasons if not reasons[j]], sheet.values[rows[:30]]
     for j in experts[::-1]:  # a forecast is also its own miss's miss, but it comes first
-        if _is_score(sample[:, [j]], sample[:, [other for other in experts if other != j]], sample[:, [y]]):
+        if is_score(sample[:, [j]], sample[:, [other for other in experts if other != j]], sample[:, [y]]):
             reasons[j] = "it is the error or score of a forecast"
             experts.remove(j)
     return reasons
@@ -41,6 +41,10 @@ def _reason(sheet: Sheet, rows: np.ndarray, j: int, y: int) -> str:
         return LABELS
     if far:
         return "it is on another scale than the outcomes"
+    if whole and len(steps) > 7 and abs(trend(numbers)) == 1 and abs(trend(outcomes)) < 0.5:
+        return "it only ever moves one way, as a serial number does"
+    if len(steps) > 3 and np.isin(numbers, [0, 1]).all() and outcomes.max() > 1:
+        return "it is a flag of 0 or 1, and the outcomes are not"
     if outcomes.count() > 9 and outcomes.std() and np.ma.allequal(column, outcomes):
         return "it is a copy of the outcome"
     return "it shares its name with another column" if name.endswith(f" (column {j + 1})") else ""
@@ -53,13 +57,3 @@ def _on_another_scale(column: np.ma.MaskedArray, outcomes: np.ma.MaskedArray) ->
     level, spread = abs(outcomes.mean()), outcomes.std()
     wide_of_the_mark = (abs(column - outcomes) > max(2 * spread, level / 2)).mean() > 0.5
     return bool(wide_of_the_mark or (level > spread and 0 < abs(column).max() < level / 5))
-
-
-@np.errstate(all="ignore")
-def _is_score(column: Array, others: Array, outcomes: Array) -> bool:
-    """Whether, give or take rounding, it is the miss of another column or of their average, or a score of that."""
-    given = np.isfinite(column + outcomes).ravel()
-    column, others, outcomes = abs(column[given]), others[given], outcomes[given]
-    miss = abs(np.c_[others, np.ma.masked_invalid(others).mean(axis=1).filled(np.nan)] - outcomes)
-    scores = miss, miss**2, 100 * miss / abs(outcomes), -np.log(1 - miss), np.where(np.isnan(miss), np.nan, miss < 0.5)
-    return len(column) > 3 and any((abs(score - column).mean(axis=0) < 0.08 * column.std()).any() for score in scores)

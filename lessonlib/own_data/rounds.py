@@ -7,6 +7,7 @@ import numpy as np
 from lessonlib.maths.arrays import Array, Mask, first
 from lessonlib.own_data.columns import CLOCK
 from lessonlib.own_data.dates import has_year, read_dates, trend
+from lessonlib.own_data.scores import sums_up
 from lessonlib.own_data.sheet import Sheet
 
 BY_HAND = "as in the file", "reversed"
@@ -17,13 +18,11 @@ _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 def summaries(sheet: Sheet, y: int) -> Mask:
     """Rows called Total; and closing rows that have a label for their first figure, or sum up the rows above."""
-    leading, values = sheet.cells[:, 0].tolist(), sheet.values
-    figures = np.array([cell.lstrip("-.")[:1].isdigit() for cell in leading], bool)
-    words, end = np.isinf(values[:, 0]), len(values)
-    while 2 * figures.sum() > len(figures) and words[end - 1] and not figures[end - 1]:
+    leading, values, end = sheet.cells[:, 0].tolist(), sheet.values, len(sheet.values)
+    text, figures = np.isinf(values[:, 0]), np.array([cell.lstrip("-.")[:1].isdigit() for cell in leading], bool)
+    dated, labelled = text & figures, text & ~figures & (2 * figures.sum() > end)
+    while end and not dated[end - 1] and (labelled[end - 1] or sums_up(values[:end], y)):
         end -= 1
-    undated = [i for i in range(max(end - 5, 3), end) if not (words[i] and figures[i])]
-    end = next((i for i in undated if _sums_up(values[i], values[:i], y)), end)
     return np.array([i >= end or bool(_TOTAL.fullmatch(cell)) for i, cell in enumerate(leading)], bool)
 
 
@@ -52,8 +51,7 @@ def oldest_first(sheet: Sheet, rows: np.ndarray, labels: list[int], order: str |
         if trend(clocks[j][places], np.diff(dates[places]) == 0) < (0.3 if moving else -0.5):
             raise ValueError(f"Column {sheet.names[j]!r} does not run forwards. To say what came first, {_OVERRULE}")
     for columns in [known] if known else [[j] for j in clocks]:
-        moments = np.unique([clocks[j] for j in columns], axis=1, return_inverse=True)[1].ravel()
-        _refuse_several_series(moments, sheet, rows, [j for j in labels if j not in columns])
+        _refuse_several_series({j: clocks[j] for j in columns}, sheet, rows, [j for j in labels if j not in columns])
     return rows[places], known or [*clocks]
 
 
@@ -64,28 +62,20 @@ def _times(sheet: Sheet, rows: np.ndarray, j: int, order: str | None) -> Array:
     return read_dates(sheet.names[j], sheet.cells[rows, j].tolist(), order)
 
 
-def _refuse_several_series(moments: np.ndarray, sheet: Sheet, rows: np.ndarray, labels: list[int]) -> None:
+def _refuse_several_series(clocks: dict[int, Array], sheet: Sheet, rows: np.ndarray, labels: list[int]) -> None:
     """Many rounds may share a moment. But not the same groups, once each, at one moment and again at the next."""
-    n = len(rows)
+    n, moments = len(rows), np.unique([*clocks.values()], axis=1, return_inverse=True)[1].ravel()
     if not 1 < moments.max() + 1 < 0.9 * n:  # a stray repeat is no pattern
         return
     whole_or_text = np.flatnonzero(sheet.values[rows[0]] == sheet.values[rows[0]].round())
     groups = {f"in column {sheet.names[j]!r}": sheet.cells[rows, j] for j in whole_or_text}
     groups["that the labels make together"] = np.array([*map(" ".join, sheet.cells[np.ix_(rows, labels)])], "T")
     if abs(trend(moments)) > 0.6:
-        groups["that start the time afresh"] = np.cumsum(np.diff(moments, prepend=0) * trend(moments) < 0)
+        groups[f"that start {sheet.names[min(clocks)]!r} afresh"] = np.cumsum(
+            np.diff(moments, prepend=0) * trend(moments) < 0
+        )
     for where, group in groups.items():
         pairs = np.unique(moments * n + np.unique(group, return_inverse=True)[1])
         if len(pairs) > 0.95 * n and np.isin(pairs + n, pairs).sum() > 0.66 * np.count_nonzero(moments):
             fault = f"The groups {where} are several series, or models with a row each."
             raise ValueError(f"{fault} {RESHAPE} If these are the rounds of one series, {_OVERRULE}")
-
-
-def _sums_up(row: Array, above: Array, y: int) -> bool:
-    """Whether, give or take rounding, its numbers are the columns' totals, their means, or their mean scores."""
-    given = np.flatnonzero(np.isfinite(row))[:9]
-    columns = np.ma.masked_invalid(above[:, given])
-    misses, spread = abs(columns - np.ma.masked_invalid(above[:, [y]])), columns.std(axis=0)
-    squared = (misses**2).mean(axis=0)
-    figures = columns.sum(axis=0), columns.mean(axis=0), misses.mean(axis=0), squared, squared**0.5
-    return int(np.count_nonzero(spread)) > 1 and any((abs(one - row[given]) <= 0.04 * spread).all() for one in figures)

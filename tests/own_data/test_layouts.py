@@ -187,6 +187,56 @@ def test_closing_rows_are_no_rounds(first, label, series):
         assert len(table.left_out) == len(below) and not table.next_forecasts.size
 
 
+SCORES = {
+    "bias": lambda y, f: (f - y).mean(),
+    "shortfall": lambda y, f: (y - f).mean(),
+    "root mean square": lambda y, f: ((f - y) ** 2).mean() ** 0.5,
+    "total miss": lambda y, f: abs(f - y).sum(),
+    "percentage": lambda y, f: 100 * abs(f / y - 1).mean(),
+    "log loss": lambda y, f: -np.log(1 - abs(f - y)).mean(),
+    "hits": lambda y, f: (abs(f - y) < 0.5).sum(),
+}
+
+
+@pytest.mark.parametrize("score", SCORES)
+def test_a_row_of_scores_under_text_labels_is_no_round_to_come(score):
+    series = SERIES["rain" if score in ("log loss", "hits") else "sales"]
+    series = series | {name: series[name].clip(0.01, 0.99) for name in "ab" if series is RAIN}
+    row = ["結果", "", *(round(SCORES[score](series["y"], series[name]), 3) for name in "ab")]
+    assert not assert_reads_as(series, file({"race": RACES} | series, below=[row])).next_forecasts.size
+
+
+def test_closing_rows_may_follow_a_round_to_come():
+    table = read_forecasts(b"month,y,a,b\nJan,40,42,35\nFeb,55,50,52\nMar,47,51,49\nApr,,53,50\nYTD,142,143,136")
+    assert (table.lines.tolist(), table.next_lines.tolist()) == ([2, 3, 4], [5])
+
+
+def test_a_row_of_medians_is_no_round():
+    series = SERIES["sales"]
+    assert_reads_as(series, file({"race": RACES} | series, below=[["Mitte", *map(np.median, series.values())]]))
+
+
+def test_whole_numbers_that_are_an_average_by_chance_are_a_round():
+    table = read_forecasts(b"month,y,a,b\nJan,22,20,25\nFeb,28,30,35\nMar,27,25,30\nApr,,25,30")
+    assert table.next_lines.tolist() == [5]
+
+
+@pytest.mark.parametrize(("digits", "n"), [(0, 6), (1, 20), (2, 20), (2, N)])
+def test_ordinary_last_rounds_are_seldom_taken_for_a_summary(digits, n):
+    random, lost = np.random.default_rng(0), 0
+    for _ in range(100):
+        a, b = (random.random(n) + 0.15 * random.standard_normal((2, n))).clip(0, 1).round(digits)
+        content = file({"race": RACES, "y": (random.random(n) < a) * 1, "a": a, "b": b}, range(n))
+        lost += n - len(read_forecasts(content, experts=["a", "b"]).lines)
+    assert lost <= 1
+
+
+def test_the_tail_of_an_epidemic_is_no_row_of_scores():
+    y = 1e5 * np.exp(-(((np.arange(N) - 25) / 10) ** 2)) + 3
+    series = {"y": y.round(), "a": (0.9 * y).round(), "b": (1.2 * y).round()}
+    assert_reads_as(series, file(series))
+
+
 @every_series
 @pytest.mark.parametrize("label", ["Total", "subtotal:"])
 def test_a_total_in_mid_file_is_no_round(series, label):
@@ -289,6 +339,7 @@ def test_counters_and_words_are_set_aside(series, cells):
         ("margin", lambda y, a: a - y),
         ("margin", lambda y, a: abs(a - y)),
         ("sales", lambda y, a: a / 1000),
+        ("sales", lambda y, a: 1500 + RANDOM.integers(1, 40, N).cumsum()),
         ("rain", lambda y, a: RANDOM.integers(0, 5, N)),
         ("rain", lambda y, a: [f"{x:05}" for x in RANDOM.integers(1, 99999, N)]),
         ("degrees", lambda y, a: RANDOM.integers(40, 100, N)),
@@ -304,6 +355,12 @@ def test_scores_and_other_quantities_are_asked_about(series, make):
         read_forecasts(content)
     assert refusal.value.experts == ["a", "b"]
     assert read_forecasts(content, experts=["a", "x"]).names == ["a", "x"]
+
+
+def test_a_flag_beside_small_counts_is_asked_about():
+    columns = {"y": RANDOM.poisson(0.7, N), "a": CHANCES[0], "b": CHANCES[1], "promotion": RANDOM.integers(0, 2, N)}
+    with pytest.raises(ValueError, match="'promotion': it is a flag"):
+        read_forecasts(file(columns))
 
 
 @every_series
