@@ -1,7 +1,6 @@
 """Play a rule of your own, and search for losses that hurt it."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,10 +27,10 @@ def play(rule: Rule, table: Any, outcomes: Any = None, loss: Loss | None = None,
     """
     rounds = checked_rounds(table, outcomes, loss, names)
     note = "No theorem is claimed for your rule."
-    return Run("Your rule", rounds, checked_prior(None, rounds.names), partial(_weights, rule), note=note)
+    return Run("Your rule", rounds, checked_prior(None, rounds.names), _Player(rule), note=note)
 
 
-def attack(rule: Rule, M: int = 2, n: int = 200, *, seed: int = 0, tries: int = 100) -> Run:
+def attack(rule: Rule, M: int = 2, n: int = 200, *, seed: int = 0, tries: int = 300) -> Run:
     """The run with the largest final regret among `tries` sequences of losses in [0, 1].
 
     It starts from the lessons' adversaries, and then keeps whichever random changes to the best plan do no worse.
@@ -41,6 +40,7 @@ def attack(rule: Rule, M: int = 2, n: int = 200, *, seed: int = 0, tries: int = 
     """
     M, n, tries = checked_count("M", M, 2), checked_count("n", n, 1), checked_count("tries", tries, 1)
     random, openings = np.random.default_rng(seed), _known_plans(M, n)
+    sample = play(rule, np.linspace(0, 1, n * M).reshape(M, n).T)
     most, best_plan, worst = -np.inf, np.zeros((n, M)), np.zeros((n, M))
     for _ in range(tries):
         if (plan := next(openings, None)) is None:
@@ -48,12 +48,32 @@ def attack(rule: Rule, M: int = 2, n: int = 200, *, seed: int = 0, tries: int = 
         regret, losses = _carry_out(plan, rule)
         if regret >= most:
             most, best_plan, worst = regret, plan, losses
+    sample.update(sample.rounds)  # refuses a rule that the search has changed, as the result could not be replayed
     run = play(rule, worst)
     run.note = f"The worst of {tries} sequences tried. Finding nothing proves nothing: another may hurt your rule more."
     return run
 
 
-def _weights(rule: Rule, rounds: Rounds) -> Weights:
+class _Player:
+    """Plays a rule. To predict or to attack is to play it again, which is sound only if it answers as it did before."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.before: Array | None = None
+
+    def __call__(self, rounds: Rounds) -> Weights:
+        p = _weights(self.rule, rounds)
+        self.before = p if self.before is None else self.before
+        if at := first(abs(p[: len(self.before)] - self.before) > 1e-9):
+            raise ValueError(
+                f"in round {at[0] + 1}, the rule gave other weights than before for the same past. If it keeps a "
+                "state, reset that when the past is empty. If it draws at random, return the probabilities of the "
+                "draw. If it reads a variable that you have changed, play it again."
+            )
+        return Weights(p, np.nan, lambda: np.log(p))
+
+
+def _weights(rule: Rule, rounds: Rounds) -> Array:
     w, past = np.zeros((rounds.n, rounds.M)), _Past(rounds.n, rounds.M)
     for t, losses in enumerate(rounds.losses):
         w[t] = past.weights(rule, t)
@@ -61,8 +81,7 @@ def _weights(rule: Rule, rounds: Rounds) -> Weights:
     w *= rounds.awake
     if at := first(~w.any(axis=1)):
         raise ValueError(f"in round {at[0] + 1}, the rule gave weight only to experts who are asleep")
-    p = w / w.sum(axis=1, keepdims=True)
-    return Weights(p, np.nan, lambda: np.log(p))
+    return np.asarray(w / w.sum(axis=1, keepdims=True))
 
 
 class _Past:
@@ -119,17 +138,22 @@ def _carry_out(plan: Array, rule: Rule) -> tuple[float, Array]:
 
 
 def _known_plans(M: int, n: int) -> Iterator[Array]:
-    """An opening, and then a run in which only the first or only the last expert is right."""
+    """Plans in two parts. In one part a single expert is right, and the other part builds up or uses a false lead."""
+
+    def plan(opening: Any, turn: float, ending: Any) -> Array:
+        return np.asarray(np.where(np.indices((n, M))[0] < round(turn), opening, ending))
+
+    first_right, last_right = 1 - np.eye(M)[[0, -1]]
     for share in 1, 0.9, 0, 0.3, 0.8, 0.45, 0.6, 0.95:
-        turn = round(share * n)
-        for right in 1 - np.eye(M)[[0, -1]]:
-            for opening in REACT, 1 - right:
-                plan = np.tile(right, (n, 1))
-                plan[:turn] = opening
-                yield plan
-        plan = plan.copy()
-        plan[:turn], plan[0] = REACT, np.linspace(0.5, 0, M)  # uneven losses at the start leave no ties
-        yield plan
+        for right in first_right, last_right:
+            yield plan(REACT, share * n, right)
+            yield plan(1 - right, share * n, right)
+        yield np.vstack([np.linspace(0.5, 0, M), plan(REACT, share * n, last_right)[1:]])  # this start leaves no ties
+    for level in 0, 0.495, 0.99:  # a lead that is won by a hair, for rules that do not weigh it by its size
+        yield plan(level + first_right / 100, n / 2, last_right)
+    for lead in range(1, min(n, 25)):  # for rules that commit themselves at a fixed lead
+        yield plan(first_right, lead, last_right)
+        yield plan(first_right, lead, np.roll(np.resize([last_right, first_right], (n, M)), lead, axis=0))
 
 
 def _varied(plan: Array, random: np.random.Generator) -> Array:
@@ -139,5 +163,5 @@ def _varied(plan: Array, random: np.random.Generator) -> Array:
     start = random.integers(1 - length, n)
     stretch = plan[max(start, 0) : start + length]
     moves = REACT, plan[random.integers(n)], random.integers(2, size=M), random.integers(2, size=stretch.shape)
-    stretch[:] = (*moves, random.random(M))[random.integers(5)]
+    stretch[:] = (*moves, random.random(M), stretch / 2, (1 + stretch) / 2)[random.integers(7)]
     return plan

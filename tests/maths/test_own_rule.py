@@ -114,3 +114,55 @@ def test_an_attack_is_seeded_and_can_be_replayed(n):
 def test_an_attack_refuses_a_bad_size(bad):
     with pytest.raises(ValueError, match=f"{next(iter(bad))} must be a whole number"):
         ll.attack(leaders, **bad)
+
+
+@pytest.mark.parametrize(
+    "felt",
+    [lambda past: past / (past.sum(axis=1, keepdims=True) + 1e-12), lambda past: past > 0.5],
+    ids=["share", "half"],
+)
+def test_the_attack_finds_rules_that_ignore_the_size_of_a_loss(felt):
+    assert ll.attack(lambda past: exponential(0.2)(felt(past)), n=100, tries=50).regret[-1].max() > 40
+
+
+@pytest.mark.parametrize("lead", [3, 8])
+def test_the_attack_finds_rules_that_commit_themselves_at_a_lead(lead):
+    def rule(past):
+        return leaders(past) if np.ptp(past.sum(axis=0)) >= lead else exponential(0.1)(past)
+
+    seesaw = ll.play(rule, ([[0, 1]] * lead + [[1, 0], [0, 1]] * 50)[:100])
+    assert ll.attack(rule, n=100, tries=100).regret[-1].max() >= seesaw.regret[-1].max() > 15
+
+
+def updating_in_place(resets):
+    w = np.ones(2)
+
+    def rule(past):
+        if len(past):
+            w[:] = w * np.exp(-0.2 * past[-1]) / w.sum()
+        elif resets:
+            w[:] = 1
+        return w
+
+    return rule
+
+
+USES = [lambda rule: ll.play(rule, [[0, 1]] * 10, [1] * 10, SQUARED).predict([0, 1])]
+USES += [lambda rule: ll.attack(rule, n=20, tries=10).regret[-1].max()]
+
+
+@pytest.mark.parametrize("use", USES, ids=["predict", "attack"])
+def test_a_rule_that_cannot_be_replayed_is_refused(use):
+    random = np.random.default_rng(0)
+    for rule in updating_in_place(resets=False), lambda past: random.random(2):
+        with pytest.raises(ValueError, match="in round 1, the rule gave other weights"):
+            use(rule)
+    assert use(updating_in_place(resets=True)) == pytest.approx(use(exponential(0.2)))
+
+
+def test_predict_notices_that_a_variable_has_changed():
+    rate = 0.1
+    run = ll.play(lambda past: exponential(rate)(past), [[0, 1]] * 10, [1] * 10, SQUARED)
+    rate = 5
+    with pytest.raises(ValueError, match="in round 2.*play it again"):
+        run.predict([0, 1])

@@ -113,10 +113,7 @@ def _fixed(rate: float, past: np.ndarray) -> np.ndarray:
 
 def _easy_and_attacked(rule: Function) -> dict[str, float]:
     easy = [ll.play(rule, [losses] * ROUNDS).regret[-1].max() for losses in ([0, 1], [1, 0])]
-    # A rule that commits itself at a fixed lead is hurt only around that lead, which the search seldom visits.
-    seesaws = [([[0, 1]] * lead + [[1, 0], [0, 1]] * ROUNDS)[:ROUNDS] for lead in range(2, 21)]
-    attacks = [ll.attack(rule, M=2, n=ROUNDS), *(ll.play(rule, losses) for losses in seesaws)]
-    return {"easy": max(easy), "attacked": max(run.regret[-1].max() for run in attacks)}
+    return {"easy": max(easy), "attacked": ll.attack(rule, M=2, n=ROUNDS).regret[-1].max()}
 
 
 def _good_at_both(regret: Mapping[str, float]) -> tuple[bool, str]:
@@ -361,8 +358,7 @@ HEDGING = Problem(
             f"**(c)** Write a rule `my_rule(past)` for two experts and {ROUNDS} rounds, as in section 1.6. Its regret "
             f"must be at most {EASY_LIMIT} when either expert always loses 0 and the other 1, and at most "
             f"{ATTACK_LIMIT} under attack. No fixed temperature does both. The card attacks with "
-            f"`ll.attack(my_rule, M=2, n={ROUNDS})`, and also lets one expert open a lead, after which the two take "
-            "turns to lose.",
+            f"`ll.attack(my_rule, M=2, n={ROUNDS})`.",
             model=my_rule,
             trial=_easy_and_attacked,
             judge=_good_at_both,
