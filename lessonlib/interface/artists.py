@@ -95,12 +95,14 @@ def _arrows_off_the_axes(x: Floats, y: Floats, style: Style) -> Iterator[Artist]
             yield _points(across, up, replace(style, marker=arrow, hollow=False), size=5)
 
 
-def line_options(style: Style) -> dict[str, Any]:
-    return {"color": style.colour, "linewidth": style.width, "linestyle": (0, style.dashes) if style.dashes else "-"}
+def line_options(style: Style, points: int = 2) -> dict[str, Any]:
+    """A line through a single point would not show, so that gets a marker."""
+    look = {"color": style.colour, "linewidth": style.width, "linestyle": (0, style.dashes) if style.dashes else "-"}
+    return look | ({"marker": style.marker, "clip_on": False} if points == 1 else {})
 
 
 def _line(x: ArrayLike, y: ArrayLike, style: Style) -> Line2D:
-    return Line2D(x, y, **line_options(style))
+    return Line2D(x, y, **line_options(style, np.size(x)))
 
 
 def _points(x: ArrayLike, y: ArrayLike, style: Style, size: float = 7) -> Line2D:

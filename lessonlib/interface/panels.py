@@ -1,14 +1,27 @@
 """Panels and verdicts that several lessons share. A comparator is an expert's column, counted from 0."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lessonlib.interface import theme
-from lessonlib.interface.picture import Area, Axis, Bars, Floats, Line, Mark, Panel, Picture, Points, Rule, number
-from lessonlib.maths import bounds
+from lessonlib.interface.picture import (
+    Area,
+    Axis,
+    Bars,
+    Floats,
+    Line,
+    Mark,
+    Panel,
+    Picture,
+    Points,
+    Rule,
+    number,
+    shortened,
+)
+from lessonlib.maths import bounds, hypotheses
 from lessonlib.maths.guarantee import Guarantee, Status
 from lessonlib.maths.run import Run
 
@@ -19,6 +32,12 @@ MOST_BARS = 400  # keeps a frame small
 
 def rounds_axis(n: int) -> Axis:
     return Axis("round t", 0, n)
+
+
+def short_name(run: Run, j: int) -> str:
+    """An expert's name, for a title or a legend. If it must be cut, its number keeps it apart from the others."""
+    name = run.names[j]
+    return name if shortened(name, 18) == name else shortened(f"#{j + 1} {name}", 18)
 
 
 def awake_panel(run: Run, title: str = "Who is awake") -> Panel:
@@ -32,17 +51,17 @@ def awake_panel(run: Run, title: str = "Who is awake") -> Panel:
     for j, share in enumerate(np.ceil(8 * shares.T) / 8):  # rounding up keeps a single awake round in sight
         starts = np.flatnonzero(np.diff(share, prepend=-1))
         left, right, half = edges[starts], edges[np.r_[starts[1:], -1]], 0.4 * share[starts]
-        style, label = (theme.series(j), run.names[j]) if few else (theme.series(0), "")
+        style, label = (theme.series(j), short_name(run, j)) if few else (theme.series(0), "")
         marks.append(Bars((left + right) / 2, -j + half, style, label, right - left, -j - half))
     rows = Axis("expert", 0.4 - M, 0.6, ticks=tuple((-j, str(j + 1)) for j in range(0, M, -(-M // 12))))
     counts = ", ".join(f"{name} {count}" for name, count in zip(run.names, run.awake.sum(axis=0), strict=True))
     return Panel(title, rounds_axis(n), rows, marks, f"Rounds awake, out of {n}: {counts}.")
 
 
-def weight_marks(t: ArrayLike, weights: Floats, names: Sequence[str], shown: list[int]) -> list[Mark]:
-    """A line for each expert who is shown, over one band that holds the rest."""
-    marks: list[Mark] = [Line(t, weights[:, j], theme.series(at), names[j]) for at, j in enumerate(shown)]
-    if (others := np.delete(weights, shown, axis=1)).size:
+def weight_marks(t: ArrayLike, weights: Floats, shown: Mapping[int, str]) -> list[Mark]:
+    """A line for each expert who is shown, by column and name, over one band that holds the rest."""
+    marks: list[Mark] = [Line(t, weights[:, j], theme.series(at), shown[j]) for at, j in enumerate(shown)]
+    if (others := np.delete(weights, [*shown], axis=1)).size:
         marks.insert(0, Area(t, others.min(axis=1), others.max(axis=1), theme.MUTED, f"the other {others.shape[1]}"))
     return marks
 
@@ -53,28 +72,29 @@ def weights_panel(run: Run, title: str = "Weights") -> Panel:
     shown = list(range(M) if len(theme.SERIES) >= M else np.sort(np.argsort(-weights.sum(axis=0), kind="stable")[:5]))
     last = ", ".join(f"{run.names[j]} {weights[-1, j]:.2f}" for j in shown)
     alt = f"{title} over {len(t)} rounds. In the last round: {last}."
-    return Panel(
-        title, rounds_axis(len(t)), Axis("weight", -0.02, 1.02), weight_marks(t, weights, run.names, shown), alt
-    )
+    marks = weight_marks(t, weights, {j: short_name(run, j) for j in shown})
+    return Panel(title, rounds_axis(len(t)), Axis("weight", -0.02, 1.02), marks, alt)
 
 
 def regret_panel(run: Run, guarantee: Guarantee | None, comparator: int, axis: Axis | None = None) -> Panel:
     """The regret to one expert, under a bound in the style of its status. A bound that is drawn as exceeded is always
     drawn with the curve that passes it, which may be another expert's."""
-    t, name = np.arange(1, len(run.weights) + 1), run.names[comparator]
+    t, name = np.arange(1, len(run.weights) + 1), short_name(run, comparator)
+    name = guarantee.against.format(name) if guarantee else name
     regret = (guarantee or run).regret[:, comparator]
     marks, alt = [Line(t, regret, theme.FORECASTER, "regret")], f"Regret to {name} ends at {number(regret[-1], 4)}."
     if guarantee:
         status, culprit = guarantee.status, guarantee.culprit(comparator)
         bound, own_bound = guarantee.bound[:, culprit], guarantee.bound[:, comparator]
-        label, whose = f"{guarantee.name} bound", run.names[culprit]
+        label, whose = f"{guarantee.name} bound", short_name(run, culprit)
         if not np.allclose(bound, own_bound):
             marks.insert(0, Line(t, own_bound, theme.BOUND[Status.HELD], f"bound {theme.SIGN[Status.HELD]}"))
             label = "its bound"
         if culprit != comparator:
             marks.append(Line(t, guarantee.regret[:, culprit], CULPRIT, f"to {whose}"))
         at = len(marks) if label == "its bound" else 0
-        marks.insert(at, Line(t, bound, theme.BOUND[status], f"{label} {theme.SIGN[status]}"))
+        whose_word = " (your claim)" if guarantee.applies and run.loss and not run.loss.proved else ""
+        marks.insert(at, Line(t, bound, theme.BOUND[status], f"{label} {theme.SIGN[status]}{whose_word}"))
         alt += f" The {guarantee.name} bound for {whose} ends at {number(bound[-1], 4)} and is {status.value}."
     axis = axis or Axis.around("regret", *(mark.y for mark in marks))
     return Panel(f"Regret to {name}", rounds_axis(len(t)), axis, marks, alt)
@@ -87,14 +107,17 @@ def run_picture(run: Run, comparator: int | str | None = None) -> Picture:
     # The verdict goes to the bound with most to say: a guarantee before a failure, and then the lower one.
     best = min(run.guarantees, key=lambda one: (not one.applies, not one.exceeded, one.bound[-1, j]), default=None)
     numbers = {"your total loss": run.forecaster_loss.sum(), f"regret to {run.names[j]}": run.regret[-1, j]}
-    numbers |= {f"{one.name} bound {theme.SIGN[one.status]}": one.bound[-1, j] for one in run.guarantees}
+    for one in run.guarantees:
+        numbers[f"regret to {one.against.format(run.names[j])}"] = one.regret[-1, j]
+        numbers[f"{one.name} bound {theme.SIGN[one.status]}"] = one.bound[-1, j]
     sentence = f"for the {best.name} bound, {verdict(run, best, j)}" if best else run.note
     return Picture([weights_panel(run), *regrets], sentence, numbers, best.status if best else None)
 
 
 def _column(run: Run, comparator: int | str | None) -> int:
     if comparator is None:
-        return int(np.where(run.awake.any(axis=0), np.nan_to_num(run.regret[-1], nan=-np.inf), -np.inf).argmax())
+        drawn = (run.guarantees[0].regret if run.guarantees else run.regret)[-1]
+        return int(np.where(run.awake.any(axis=0), np.nan_to_num(drawn, nan=-np.inf), -np.inf).argmax())
     if isinstance(comparator, str) and comparator in run.names:
         return run.names.index(comparator)
     if isinstance(comparator, int | np.integer) and 0 <= comparator < len(run.names):
@@ -134,10 +157,14 @@ def verdict(run: Run, guarantee: Guarantee, comparator: int) -> str:
     if guarantee.exceeded:
         expert = guarantee.culprit(comparator)
         first = guarantee.above[:, expert].argmax() + 1
-        return f"{guarantee.reason}, and the regret to {run.names[expert]} passes its bound in round {first}."
+        rival = guarantee.against.format(run.names[expert])
+        return f"{guarantee.reason}, and the regret to {rival} passes its bound in round {first}."
     peak, bound = guarantee.regret[:, comparator].max(), guarantee.bound[-1, comparator]
-    outcome = f"the regret to {run.names[comparator]} peaks at {number(peak, 5)}, within its bound of {number(bound)}."
-    return outcome if guarantee.applies else f"{guarantee.reason}, yet {outcome}"
+    rival = guarantee.against.format(run.names[comparator])
+    outcome = f"the regret to {rival} peaks at {number(peak, 5)}, within its bound of {number(bound)}"
+    if guarantee.applies:
+        return f"{outcome}{hypotheses.claimed(run, 'what the theorem needs of the loss')}."
+    return f"{guarantee.reason}, yet {outcome}."
 
 
 def with_marks(panel: Panel, *marks: Mark) -> Panel:

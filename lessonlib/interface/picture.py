@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from math import floor, log10
+from unicodedata import east_asian_width
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -139,3 +141,11 @@ def number(value: float | str, digits: int = 6) -> str:
     if np.isnan(value):
         raise ValueError("A number to show is NaN.")
     return f"{0 if abs(value) < 1e-11 else value:.{digits}g}".replace("inf", "∞").replace("-", "−")
+
+
+def shortened(text: str, room: float) -> str:
+    """Printable text, cut to about the width of `room` ordinary letters."""
+    text = "".join(letter if letter.isprintable() else "?" for letter in text)
+    widths = (1.8 if c in "mwMW@%" or east_asian_width(c) == "W" else 1.3 if c.isupper() else 1 for c in text)
+    fits = sum(width <= room for width in accumulate(widths))
+    return text if fits == len(text) else text[: fits - 1] + "…"

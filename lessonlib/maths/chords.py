@@ -87,7 +87,8 @@ def find_violation(
 
 def widest_span(loss: Callable[[Outcome, float], Any], y: Outcome, low: float, high: float) -> float:
     """The most by which the losses of two forecasts on a grid over [low, high] differ: the range is at least this."""
-    values = _Curve(loss, y, low, high)(np.linspace(low, high, CELLS + 1))
+    near = (high - low) * np.geomspace(1e-15, 1e-3, 13)  # a loss may have no value at an end, and soar beside it
+    values = _Curve(loss, y, low, high)(np.r_[np.linspace(low, high, CELLS + 1), low + near, high - near])
     return float(np.fmax.reduce(values, initial=-np.inf)) - float(np.fmin.reduce(values, initial=np.inf))
 
 

@@ -28,6 +28,7 @@ class Guarantee:
     hypotheses: str  # what the theorem needs, in words
     failures: tuple[str, ...]  # each hypothesis that fails, and where
     rounding: Array  # (n, 1), how far rounding may have moved the regret
+    against: str = "{}"  # whom the regret is to, with {} for an expert's name
 
     @property
     def applies(self) -> bool:

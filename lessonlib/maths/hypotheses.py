@@ -15,7 +15,12 @@ from lessonlib.maths.losses import Loss
 from lessonlib.maths.rounds import Rounds
 from lessonlib.maths.run import Run
 
-UNREFUTED = "your claim, not proved, though neither the chord test nor this run refutes it"
+
+def claimed(run: Run, what: str) -> str:
+    """The words to add to a theorem's hypotheses if the loss is the user's own."""
+    if not run.loss or run.loss.proved:
+        return ""
+    return f"; {what} is your claim, not proved, though neither the chord test nor this run refutes it"
 
 
 def exp_concave(run: Run) -> tuple[str, *tuple[str | None, ...]]:
@@ -24,15 +29,13 @@ def exp_concave(run: Run) -> tuple[str, *tuple[str | None, ...]]:
     domain = "the data stay in the loss's domain"
     if loss.largest_miss < np.inf:
         domain = f"no forecast misses by more than {loss.largest_miss:.6g}"
-    words = f"λ ≤ α = {loss.alpha:.6g}, and {domain}" + ("" if loss.proved else f"; α is {UNREFUTED}")
+    words = f"λ ≤ α = {loss.alpha:.6g}, and {domain}" + claimed(run, "α")
     return words, rate_at_most_alpha(loss, run.rate), inside_domain(run.rounds), _alpha_survives(run, loss)
 
 
 def bounded_range(run: Run, B: float) -> tuple[str, *tuple[str | None, ...]]:
     """What every bound with a B² term needs, in words, followed by its checks."""
-    words = f"each round's losses span at most B = {B:.6g}"
-    if run.loss and not run.loss.proved:
-        words += f"; that the loss is convex with this range is {UNREFUTED}"
+    words = f"each round's losses span at most B = {B:.6g}" + claimed(run, "that the loss is convex with this range")
     return words, within_range(run.rounds, B), convex(run)
 
 
@@ -60,8 +63,11 @@ def convex(run: Run) -> str | None:
 
 def _step_fails(run: Run, limit: Array, claim: str, what: str) -> str | None:
     noise = run.rounding[:, 0] + 1e-9 * (limit + np.abs(run.rounds.floor))  # the user's function rounds too
-    at = first(run.own_excess > limit + noise)
-    return f"{claim} is refuted in round {at[0] + 1}, where the prediction loses more than {what}" if at else None
+    if not (at := first(run.own_excess > limit + noise)):
+        return None
+    if np.isinf(cast(Loss, run.loss).last_digit(run.rounds.outcomes[at], run.predictions[at])):
+        return f"in round {at[0] + 1} the prediction rounds to {run.predictions[at]:g}, where the loss is infinite"
+    return f"{claim} is refuted in round {at[0] + 1}, where the prediction loses more than {what}"
 
 
 def inside_domain(rounds: Rounds) -> str | None:

@@ -103,7 +103,11 @@ def _refuse_entries(rounds: Rounds) -> None:
 
 
 def _by_expert(argument: str, values: Any, names: tuple[str, ...]) -> Array:
-    """A number for each expert. A dict or labelled Series is matched by name."""
+    """A number for each expert. A dict, a labelled Series or a data frame of one row is matched by name."""
+    if hasattr(values, "columns"):
+        if len(values) != 1:
+            raise ValueError(f"{argument} must hold one number for each expert, not a table of {len(values)} rows")
+        values = values.iloc[0]
     if hasattr(values, "keys"):
         labels = list(map(str, values.keys()))
         numbers = _numbers(argument, values if hasattr(values, "isna") else list(values.values()))

@@ -43,11 +43,12 @@ def adahedge(run: Run) -> Iterator[Guarantee]:
     """2Δ, which is at most 2√(V ln M) + B((4/3) ln M + 2), where V sums the variances of the losses."""
     excess, log_M, convex = run.rounds.excess, np.log(run.rounds.M), hypotheses.convex(run)
     gap = np.maximum(run.mean_excess - run.mix_excess, 0).cumsum()
-    yield run.claim("gap", 2 * gap[:, None], "2Δ bounds the regret on any finite losses", convex)
+    claimed = hypotheses.claimed(run, "that the loss is convex")
+    yield run.claim("gap", 2 * gap[:, None], f"2Δ bounds the regret on any finite losses{claimed}", convex)
     variance = (run.weights * (excess - run.mean_excess[:, None]) ** 2).sum(axis=1).cumsum()
     B = np.maximum.accumulate(excess.max(axis=1))
     bound = 2 * np.sqrt(variance * log_M) + B * (4 / 3 * log_M + 2)
-    words = f"B is the widest spread of the losses so far, in the end {B[-1]:.6g}"
+    words = f"B is the widest spread of the losses so far, in the end {B[-1]:.6g}{claimed}"
     yield run.claim("variance", bound[:, None], words, convex)
 
 
@@ -60,7 +61,7 @@ def intervals(run: Run) -> Iterator[Guarantee]:
     is_lowest = ceiling == np.minimum.accumulate(ceiling)
     start = np.maximum.accumulate(np.where(is_lowest, np.arange(n)[:, None], 0))
     guarantee = run.claim("interval", allowed[start], *hypotheses.exp_concave(run))
-    yield replace(guarantee, regret=run.regret - np.take_along_axis(before, start, axis=0))
+    yield replace(guarantee, regret=run.regret - np.take_along_axis(before, start, axis=0), against="{} on an interval")
 
 
 def switching(run: Run, shares: Callable[[int], Array], switches: int) -> Iterator[Guarantee]:
@@ -78,7 +79,8 @@ def switching(run: Run, shares: Callable[[int], Array], switches: int) -> Iterat
         gain_by_switching = np.maximum.accumulate(regret.max(axis=1, keepdims=True) - run.regret)
         regret = run.regret.copy(order="F")
         regret[1:] += gain_by_switching[:-1]
-    yield replace(run.claim("switching", bound[:, None], *hypotheses.exp_concave(run)), regret=regret)
+    guarantee = run.claim("switching", bound[:, None], *hypotheses.exp_concave(run))
+    yield replace(guarantee, regret=regret, against="the best path to {}" if switches else "{}")
 
 
 def _complexities(prior: Array) -> Array:

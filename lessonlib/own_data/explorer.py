@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
-from unicodedata import east_asian_width
 
 import numpy as np
 
 from lessonlib.interface import panels, theme
 from lessonlib.interface.controls import Slider, log_stops
 from lessonlib.interface.explorer import Explorer
-from lessonlib.interface.picture import Axis, Floats, Panel, Picture, number, round_up
+from lessonlib.interface.picture import Axis, Floats, Panel, Picture, number, round_up, shortened
 from lessonlib.maths.adaptive_rates import adahedge
 from lessonlib.maths.guarantee import Guarantee
 from lessonlib.maths.run import Run
@@ -25,14 +23,6 @@ PRESETS = {f"{factor} × recommended": {"factor": factor} for factor in (10, 100
 
 def explorer_of(data: Dataset) -> Explorer:
     return Explorer(Pictures(data).draw, {"factor": FACTOR}, PRESETS, ahead=data.forecasts.size <= LARGE)
-
-
-def shortened(text: str, room: float) -> str:
-    """Printable text, cut to about the width of `room` ordinary letters."""
-    text = "".join(letter if letter.isprintable() else "?" for letter in text)
-    widths = (1.8 if c in "mwMW@%" or east_asian_width(c) == "W" else 1.3 if c.isupper() else 1 for c in text)
-    fits = sum(width <= room for width in accumulate(widths))
-    return text if fits == len(text) else text[: fits - 1] + "…"
 
 
 class Pictures:
@@ -98,7 +88,7 @@ class Pictures:
 
     def weights_panel(self, title: str, weights: Floats) -> Panel:
         names = self.data.names
-        marks = panels.weight_marks(self.rounds + 1, weights, names, self.shown)
+        marks = panels.weight_marks(self.rounds + 1, weights, {j: names[j] for j in self.shown})
         top, leader = round_up(min(max(weights.max(), 2 / self.M), 1)), int(weights[-1].argmax())
         alt = f"{title}. They start at {1 / self.M:.3f}, and {names[leader]} ends with most: {weights[-1, leader]:.3f}."
         return Panel(title, panels.rounds_axis(self.n), Axis("weight", -0.02 * top, 1.02 * top), marks, alt)

@@ -15,10 +15,11 @@ from traitlets import List
 from lessonlib.cards.base import row
 from lessonlib.cards.markup import CSS, note, plain
 from lessonlib.interface.cell_output import HOW_TO_RUN, Live, MimeBundle, Root, close_all, lock
+from lessonlib.interface.picture import shortened
 from lessonlib.own_data import report
 from lessonlib.own_data.cells import marks_that_fit, read_number
 from lessonlib.own_data.dataset import Dataset, dataset_of
-from lessonlib.own_data.explorer import explorer_of, shortened
+from lessonlib.own_data.explorer import explorer_of
 from lessonlib.own_data.reader import ORDERS, ColumnError, Table, read_forecasts
 from lessonlib.own_data.sheet import MAX_BYTES, MAX_CELLS, Sheet
 

@@ -1,6 +1,7 @@
 """Any run can be plotted, or be the whole of a student's own explorer."""
 
 import io
+from functools import partial
 
 import numpy as np
 import pytest
@@ -76,3 +77,50 @@ def test_slips_in_an_explorer_of_ones_own_are_named():
         ll.explorer(rate=[0.1, 0.2])(lambda rate: None)
     with pytest.raises(TypeError, match="a Run or a Picture, not NoneType"):
         ll.explorer(rate=ll.Slider("λ", [0, 1], 0))(lambda rate: None).still()
+
+
+def legend(axes):
+    return [text.get_text() for text in axes.get_legend().get_texts()]
+
+
+def test_a_bound_that_rests_on_a_claim_is_shown_as_one():
+    claimed = ll.losses.custom(lambda y, u: (y - u) ** 2, alpha=0.5, range=1)
+    for loss, is_claim in (claimed, True), (SQUARED, False):
+        for run in ll.aggregate(*DATA, loss, 0.5), ll.adahedge(*DATA, loss):
+            texts = [legend(run.plot().axes[1])[0], panels.run_picture(run).verdict, *map(repr, run.guarantees)]
+            assert all(("your claim" in text) == is_claim for text in texts)
+
+
+def test_the_comparator_is_chosen_by_the_regret_that_is_drawn():
+    run = ll.fixed_share([[0, 1]] * 100, [0] * 70 + [1] * 30, SQUARED, 0.5, switches=1)
+    axes = run.plot().axes[1]
+    assert axes.get_title() == "Regret to the best path to expert 2"
+    assert axes.lines[1].get_ydata()[-1] == pytest.approx(run.forecaster_loss.sum())  # that path loses nothing
+
+
+def test_one_round_is_drawn_as_a_point():
+    assert all(line.get_marker() != "None" for axes in RUNS["one round"]().plot().axes for line in axes.lines)
+
+
+def test_the_legend_tells_of_infinite_values():
+    axes = ll.hedge([[0, 1], [1, 0], [np.inf, 0], [0, 1]], 1).plot().axes[1]
+    assert legend(axes) == ["range bound ○\nis ∞ from round 1", "regret\nis ∞ from round 3"]
+    assert axes.get_xlim() == (0, 4)
+
+
+@pytest.mark.parametrize("rule", [ll.aggregate, ll.tracking, partial(ll.fixed_share, switches=1)])
+def test_long_names_stay_apart_and_inside_the_figure(rule):
+    names = [f"National Oceanic and Atmospheric Administration {j}" for j in range(4)]
+    figure = rule(*DATA, SQUARED, 0.5, names=names).plot()
+    figure.draw_without_rendering()
+    assert len(set(legend(figure.axes[0]))) == 4
+    for parts in [axes.title for axes in figure.axes], [axes.get_legend() for axes in figure.axes]:
+        edges = [x for part in parts for x in part.get_window_extent().intervalx]
+        assert (np.diff([0, *edges, figure.bbox.x1]) >= 0).all()
+
+
+def test_a_students_own_title_may_hold_tex():
+    title = RUNS["fixed"]().plot().axes[0].set_title("$x$")
+    width = title.get_window_extent().width
+    title.set_text(r"\$x\$")
+    assert width < title.get_window_extent().width / 2

@@ -93,3 +93,13 @@ def test_a_loss_with_no_value_names_the_point(value):
 def test_a_bad_argument_is_named(bad, name):
     with pytest.raises(ValueError, match=name):
         custom(square, **bad)
+
+
+def test_a_loss_that_soars_beside_an_end_of_its_domain_has_its_range_refuted():
+    assert "range" in custom(lambda y, u: -math.log(u if y else 1 - u), range=20, outcomes=[0, 1]).refuted
+
+
+def test_a_true_claim_is_not_called_refuted_because_the_prediction_rounds_to_certainty():
+    loss = custom(lambda y, u: -np.log(u if y else 1 - u), alpha=1, outcomes=[0, 1])
+    guarantee = ll.aggregate([[1, 0.5]] * 100, [1] * 99 + [0], loss, 1).guarantee("exp-concave")
+    assert guarantee.reason == "in round 100 the prediction rounds to 1, where the loss is infinite"

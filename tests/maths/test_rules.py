@@ -4,6 +4,7 @@ import itertools
 from math import log
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -298,3 +299,11 @@ def test_predict_refuses_by_name(run, forecasts, message):
 def test_a_tie_is_left_to_the_prior_at_any_rate(asleep):
     run = ll.hedge([[1, 1, 0, asleep], [0, 0, 2, 2], [0, 0, 0, 0]], 1e30, [3, 1, 1, 0])
     assert_allclose(run.weights[2], [0.75, 0.25, 0, 0])
+
+
+def test_predict_takes_the_last_row_of_a_data_frame():
+    frame = pd.DataFrame({"dry": [0.1, 0.2], "wet": [0.9, 0.6]})
+    run = ll.aggregate(frame, [1, 0], ll.losses.squared(), 0.5)
+    assert run.predict(frame.tail(1)[["wet", "dry"]]) == run.predict([0.2, 0.6])
+    with pytest.raises(ValueError, match="not a table of 2 rows"):
+        run.predict(frame)
