@@ -11,17 +11,19 @@ from lessonlib.own_data.sheet import Sheet
 SET_ASIDE = EMPTY, WORDS, LABELS = "empty", "dates or other text", "it counts, dates or labels the rounds"
 CLOCK = re.compile("date|time(stamp)?|t|round|year|season|quarter|month|week|day|hour", re.IGNORECASE)
 _LABEL = re.compile(rf"(.*[ _.])?id|column 1|{CLOCK.pattern}", re.IGNORECASE)
-_MISTYPED = re.compile(r"\W*[\dO]*[.,]+\d+[^\d.,]*\.?|#[A-Z/0]+[!?]|-?inf")  # 0.5o, O.5, 3.5 mm, #DIV/0!
+_MISTYPED = re.compile(r"\W*[\dO]*[.,]+\d+[^\d.,]*|0\.\d+\.|#[A-Z/0]+[!?]|-?inf")  # 0.5o, O.5, 3.5 mm, #DIV/0!
+_NEARBY = 25  # columns on each side in which a score's forecast is sought; trying all pairs is slow on a wide table
 
 
 def reasons_against(sheet: Sheet, rows: np.ndarray, y: int) -> dict[int, str]:
     """For each column but the outcome's, why it is no expert, or "" if it is one."""
     reasons = {j: _reason(sheet, rows, j, y) for j in range(len(sheet.names)) if j != y}
     experts, sample = [j for j in reasons if not reasons[j]], sheet.values[rows[:30]]
-    for j in experts[::-1]:  # a forecast is also its own miss's miss, but it comes first
-        if is_score(sample[:, [j]], sample[:, [other for other in experts if other != j]], sample[:, [y]]):
+    for at, j in reversed([*enumerate(experts)]):  # a forecast is also its own miss's miss, but it comes first
+        nearby = experts[max(at - _NEARBY, 0) : at] + experts[at + 1 : at + _NEARBY]
+        if is_score(sample[:, [j]], sample[:, nearby], sample[:, [y]]):
             reasons[j] = "it is the error or score of a forecast"
-            experts.remove(j)
+            del experts[at]
     return reasons
 
 
@@ -41,7 +43,7 @@ def _reason(sheet: Sheet, rows: np.ndarray, j: int, y: int) -> str:
         return LABELS
     if far:
         return "it is on another scale than the outcomes"
-    if whole and len(steps) > 7 and abs(trend(numbers)) == 1 and abs(trend(outcomes)) < 0.5:
+    if whole and len(numbers) > 9 and np.ptp(numbers) > 7 and abs(trend(numbers)) == 1 and abs(trend(outcomes)) < 0.5:
         return "it only ever moves one way, as a serial number does"
     if len(steps) > 3 and np.isin(numbers, [0, 1]).all() and outcomes.max() > 1:
         return "it is a flag of 0 or 1, and the outcomes are not"

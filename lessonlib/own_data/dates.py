@@ -59,8 +59,8 @@ def _time(cell: str, reading: str) -> float:
             day = datetime(century + field["y"], field["m"], field["d"])
             return day.year * 10_000 + day.month * 100 + day.day + _part_of_a_day(clock)
         if (numbers or ":" in cell) and len(words) < 2:
-            year_first = sorted(numbers, key=lambda number: number < 1000)
-            return int("0" + "".join(f"{number:02}" for number in year_first)) + _part_of_a_day(clock)
+            largest_first = sorted(numbers, key=lambda number: (number < 1000, [number] != month))
+            return int("0" + "".join(f"{number:02}" for number in largest_first)) + _part_of_a_day(clock)
     return np.nan
 
 

@@ -2,17 +2,19 @@
 
 import numpy as np
 
-from lessonlib.maths.arrays import Array
+from lessonlib.maths.arrays import Array, round_numbers
 
 
 @np.errstate(all="ignore")
 def is_score(column: Array, forecasts: Array, outcomes: Array) -> bool:
-    """Whether, give or take rounding, the column scores one of the forecasts or their average."""
+    """Whether, give or take rounding, the column scores a forecast or their average, by round or so far."""
     given = np.isfinite(column + outcomes).ravel()
     column, forecasts, outcomes = abs(column[given]), forecasts[given], outcomes[given]
     average = np.ma.masked_invalid(forecasts).mean(axis=1).filled(np.nan)
-    gaps = (abs(abs(score) - column).mean(axis=0) for score in _scores(np.c_[forecasts, average], outcomes))
-    return len(column) > 3 and any((gap < 0.08 * column.std()).any() for gap in gaps)
+    scores = abs(np.hstack(_scores(np.c_[forecasts, average], outcomes)))
+    totals = scores.cumsum(axis=0)
+    gaps = abs(np.c_[scores, totals, totals / round_numbers(len(column))[:, None]] - column)
+    return len(column) > 3 and bool((gaps.mean(axis=0) < 0.08 * column.std()).any())
 
 
 @np.errstate(all="ignore")
@@ -29,7 +31,7 @@ def sums_up(table: Array, y: int) -> bool:
     figures = [*_totals_and_means(columns.data), np.ma.median(columns, axis=0)]
     if y not in given or table[-1, y] == 0:  # the outcome scores nothing against itself
         totals, means = zip(*map(_totals_and_means, _scores(columns.data, table[rounds, y, None])), strict=True)
-        figures += [*totals, *means, np.sqrt(means[0])]
+        figures += [*totals, *means, np.sqrt(means[0]), 1 + means[0].argsort().argsort()]  # RMSE and rank
     return bool((abs(np.vstack(figures) - row) <= leeway).all(axis=1).any())
 
 
@@ -40,7 +42,7 @@ def _totals_and_means(table: Array) -> tuple[Array, Array]:
 
 
 def _scores(forecasts: Array, outcomes: Array) -> tuple[Array, ...]:
-    """The squared, absolute, signed, relative and percentage errors; log loss; and hits."""
+    """The squared error and twice it, as Brier had it; absolute, signed and relative errors; log loss; and hits."""
     miss = abs(error := forecasts - outcomes)
-    relative = miss / abs(outcomes)
-    return miss**2, miss, error, -error, relative, 100 * relative, -np.log(1 - miss), np.heaviside(0.5 - miss, 0)
+    relative, log_loss, hit = miss / abs(outcomes), -np.log(1 - miss), np.heaviside(0.5 - miss, 0)
+    return miss**2, 2 * miss**2, miss, error, -error, relative, 100 * relative, log_loss, hit

@@ -77,6 +77,7 @@ COUNTED = {
     "Unix": {"ts": [1.7e9 + 3600 * i for i in range(N)]},
     "Jan-24": {"when": written(MONTHS, "%b-%y")},
     "no year": {"when": written(DAYS, "%d %b")},
+    "weekly, no year": {"when": written(moments(weeks=2), "%d-%b")},
 }
 PARTLY_DATED = {
     "Excel's serials": {"date": [45292 + i / 4 for i in range(N)]},
@@ -211,6 +212,12 @@ def test_closing_rows_may_follow_a_round_to_come():
     assert (table.lines.tolist(), table.next_lines.tolist()) == ([2, 3, 4], [5])
 
 
+def test_a_row_of_ranks_does_not_hide_the_scores_above_it():
+    brier = [((RAIN[name] - RAIN["y"]) ** 2).mean().round(3) for name in "ab"]
+    table = assert_reads_as(RAIN, file({"race": RACES} | RAIN, below=[["Brier", "", *brier], ["Rang", "", 1, 2]]))
+    assert not table.next_forecasts.size
+
+
 def test_a_row_of_medians_is_no_round():
     series = SERIES["sales"]
     assert_reads_as(series, file({"race": RACES} | series, below=[["Mitte", *map(np.median, series.values())]]))
@@ -331,6 +338,9 @@ def test_counters_and_words_are_set_aside(series, cells):
     [
         ("rain", lambda y, a: ((y - a) ** 2).round(2)),
         ("rain", lambda y, a: abs(y - a)),
+        ("rain", lambda y, a: (2 * (y - a) ** 2).round(3)),
+        ("rain", lambda y, a: (((y - a) ** 2).cumsum() / np.arange(1, N + 1)).round(3)),
+        ("sales", lambda y, a: np.repeat([1900, 1930], N // 2)),
         ("rain", lambda y, a: -np.log(1.0001 - abs(y - a)).round(3)),
         ("rain", lambda y, a: (100 * a).round()),
         ("rain", lambda y, a: (abs(y - a) < 0.5) * 1),
