@@ -130,7 +130,7 @@ def _ticks(drawn: MatplotlibAxis, axis: Axis, most: int) -> None:
 def _tick_text(value: float) -> str:
     """The margins have room for four digits, so a longer number is written as 10k or 2M."""
     text = number(value)
-    return min(text, EngFormatter(sep="")(value), key=len) if len(text) > 4 and abs(value) >= 1000 else text
+    return min(EngFormatter(sep="")(value), text, key=len) if len(text) > 4 and abs(value) >= 1000 else text
 
 
 class _Renderer(RendererSVG):
