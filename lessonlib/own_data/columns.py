@@ -11,7 +11,8 @@ from lessonlib.own_data.sheet import Sheet
 SET_ASIDE = EMPTY, WORDS, LABELS = "empty", "dates or other text", "it counts, dates or labels the rounds"
 CLOCK = re.compile("date|time(stamp)?|t|round|year|season|quarter|month|week|day|hour", re.IGNORECASE)
 _LABEL = re.compile(rf"(.*[ _.])?id|column 1|{CLOCK.pattern}", re.IGNORECASE)
-_MISTYPED = re.compile(r"\W*[\dO]*[.,]+\d+[^\d.,]*|0\.\d+\.|#[A-Z/0]+[!?]|-?inf")  # 0.5o, O.5, 3.5 mm, #DIV/0!
+# 0.5o, O.5, 3.5 mm and #DIV/0!, but not the date 29.1.
+_MISTYPED = re.compile(r"(?!(\d\d|[1-9])\.\d\d?\.$)\W*[\dO]*[.,]+\d+[^\d.,]*\.?|#[A-Z/0]+[!?]|-?inf")
 _NEARBY = 25  # columns on each side in which a score's forecast is sought; trying all pairs is slow on a wide table
 
 
@@ -20,7 +21,7 @@ def reasons_against(sheet: Sheet, rows: np.ndarray, y: int) -> dict[int, str]:
     reasons = {j: _reason(sheet, rows, j, y) for j in range(len(sheet.names)) if j != y}
     experts, sample = [j for j in reasons if not reasons[j]], sheet.values[rows[:30]]
     for at, j in reversed([*enumerate(experts)]):  # a forecast is also its own miss's miss, but it comes first
-        nearby = experts[max(at - _NEARBY, 0) : at] + experts[at + 1 : at + _NEARBY]
+        nearby = experts[max(at - _NEARBY, 0) : at] + experts[at + 1 : at + 1 + _NEARBY]
         if is_score(sample[:, [j]], sample[:, nearby], sample[:, [y]]):
             reasons[j] = "it is the error or score of a forecast"
             del experts[at]

@@ -23,6 +23,9 @@ def summaries(sheet: Sheet, y: int) -> Mask:
     dated, labelled = text & figures, text & ~figures & (2 * figures.sum() > end)
     while end and not dated[end - 1] and (labelled[end - 1] or sums_up(values[:end], y)):
         end -= 1
+    # A total or mean of five or more outcomes is strong evidence, so the rows below it go too, recognised or not.
+    with_outcomes = [i for i in range(max(end - 5, 5), end) if not dated[i] and np.nan_to_num(values[i, y])]
+    end = next((i for i in with_outcomes if sums_up(values[: i + 1], y)), end)
     return np.array([i >= end or bool(_TOTAL.fullmatch(cell)) for i, cell in enumerate(leading)], bool)
 
 
@@ -71,9 +74,8 @@ def _refuse_several_series(clocks: dict[int, Array], sheet: Sheet, rows: np.ndar
     groups = {f"in column {sheet.names[j]!r}": sheet.cells[rows, j] for j in whole_or_text}
     groups["that the labels make together"] = np.array([*map(" ".join, sheet.cells[np.ix_(rows, labels)])], "T")
     if abs(trend(moments)) > 0.6:
-        groups[f"that start {sheet.names[min(clocks)]!r} afresh"] = np.cumsum(
-            np.diff(moments, prepend=0) * trend(moments) < 0
-        )
+        restarts = np.diff(moments, prepend=0) * trend(moments) < 0
+        groups[f"that start {sheet.names[min(clocks)]!r} afresh"] = restarts.cumsum()
     for where, group in groups.items():
         pairs = np.unique(moments * n + np.unique(group, return_inverse=True)[1])
         if len(pairs) > 0.95 * n and np.isin(pairs + n, pairs).sum() > 0.66 * np.count_nonzero(moments):

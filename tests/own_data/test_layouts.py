@@ -218,6 +218,13 @@ def test_a_row_of_ranks_does_not_hide_the_scores_above_it():
     assert not table.next_forecasts.size
 
 
+@every_series
+def test_rows_below_the_means_are_no_rounds_whatever_they_hold(series):
+    columns = np.array([*series.values()])
+    below = [["Moyenne", *columns.mean(axis=1).round(2)], ["Écart type", *columns.std(axis=1).round(2)]]
+    assert_reads_as(series, file({"race": RACES} | series, below=below))
+
+
 def test_a_row_of_medians_is_no_round():
     series = SERIES["sales"]
     assert_reads_as(series, file({"race": RACES} | series, below=[["Mitte", *map(np.median, series.values())]]))

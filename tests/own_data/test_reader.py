@@ -121,7 +121,7 @@ def test_experts_that_resemble_labels_are_kept():
     assert read(text).names == ["week", "day 1", "sales", "1"]
 
 
-@pytest.mark.parametrize("typo", ["0.5o", "O.5", "0..5", "0.5.", "#DIV/0!", "inf", '"0,5"'])
+@pytest.mark.parametrize("typo", ["0.5o", "O.5", "0..5", "0.5.", "123.5.", "#DIV/0!", "inf", '"0,5"'])
 @pytest.mark.parametrize("others", ["0.25", ""], ids=["among numbers", "the only forecast"])
 def test_a_typo_is_neither_a_sleeper_nor_a_dropped_expert(typo, others):
     with pytest.raises(ValueError, match="Line 4, column 'b'"):
