@@ -280,7 +280,7 @@ class Notebook:
         """The text of every traceback, warning and widget that failed to display."""
         streams = self.page.locator(".jp-OutputArea-output:is([data-mime-type$='stderr'], [data-mime-type$='.error'])")
         widgets = self.page.locator(".jp-OutputArea-output", has_text="Error displaying widget")
-        return streams.or_(widgets).or_(self.page.locator(".jupyter-widgets-error-widget")).all_inner_texts()
+        return streams.or_(widgets).or_(self.page.locator(".jupyter-widgets-error-widget")).all_text_contents()
 
     def run_all(self):
         self.command("notebook:run-all-cells")

@@ -215,7 +215,7 @@ def test_every_card_with_all_its_help_is_typeset_accessible_and_fits_800_pixels(
         notebook.wait_until_drawn()
         assert notebook.errors() == []
         assert re.findall(r".{0,30}[$\\].{0,30}", "\n".join(one.evaluate(VISIBLE_TEXT) for one in cards.all())) == []
-        assert cards.locator("mjx-merror").all_inner_texts() == []
+        assert cards.locator("mjx-merror").all_text_contents() == []
         too_wide = "all => all.filter(part => part.scrollWidth > part.clientWidth + 2).map(part => part.textContent)"
         assert cards.evaluate_all(too_wide) == []
         # With the sidebar open a card is 330 px wide, so a long formula has to scroll. Without it, each must fit.

@@ -93,7 +93,7 @@ def test_after_random_moves_the_picture_is_a_fresh_render_of_the_controls(browse
                 for _ in range(draw.randint(2, 7)):
                     random_move(cell, draw)
                 wait_for_silence(notebook.page)
-                assert shows_its_controls(cell, EXPLORERS[name]), (name, cell.evaluate(STOPS), cell.inner_text())
+                assert shows_its_controls(cell, EXPLORERS[name]), (name, cell.evaluate(STOPS), cell.text_content())
                 expect(cell.get_by_text(SILENCE)).to_be_hidden()
 
 

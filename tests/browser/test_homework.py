@@ -31,7 +31,8 @@ def test_a_student_sits_the_example(browser, tmp_path, monkeypatch):
         enter(top.get_by_label("Student id"), "s1")
         degrees.scroll_into_view_if_needed()
         expect(degrees).to_contain_text("Outcomes and forecasts")
-        low, high, experts = map(int, re.findall(r"\d+", degrees.locator(".ll-title + p").inner_text()))
+        prompt = degrees.locator(".ll-title + p").text_content()  # inner_text is empty until the card is painted
+        low, high, experts = map(int, re.findall(r"\d+", prompt))
         enter(degrees.get_by_label("Your answer"), f"{2 * (high - low) ** 2 * math.log(experts):.5g}", "Tab")
         expect(degrees.get_by_text("Read as")).to_be_visible()
         for option in "Add", "halve":

@@ -73,7 +73,7 @@ def check_page(notebook, stills, explorers):
     expect(page.locator(".jp-RenderedImage img")).to_have_count(stills)
     expect(page.locator(".ll-panels")).to_have_count(explorers)
     assert notebook.errors() == []
-    assert page.locator(".ll-error, mjx-merror, [data-mjx-error]").all_inner_texts() == []
+    assert page.locator(".ll-error, mjx-merror, [data-mjx-error]").all_text_contents() == []
     assert page.evaluate("[...document.querySelectorAll('.jp-Cell img')].every(i => i.naturalWidth > 0)")
     for _ in range(60):  # MathJax works in the background
         if not RAW_TEX.search(page.evaluate(PROSE)):
