@@ -24,7 +24,7 @@ from urllib.parse import quote, urlsplit
 
 import nbformat
 import psutil
-from playwright.sync_api import BrowserContext, Page, sync_playwright
+from playwright.sync_api import BrowserContext, Page, expect, sync_playwright
 
 from lessonlib.cli import course
 
@@ -37,6 +37,7 @@ APP = os.environ.get("TEST_APP", "jupyterlab")  # or "notebook"
 EVERY_PAGE = bool(os.environ.get("TEST_EVERY_PAGE"))  # or else one lesson, and one card of each kind
 LOOPBACK = "127.0.0.1"
 PATIENCE = 300  # seconds for any one wait: only a failure on a busy machine waits this long
+expect.set_options(timeout=PATIENCE * 1000)
 
 # All else is as a student finds it. These two would ask an outside host.
 SETTINGS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False}}

@@ -12,8 +12,6 @@ from lessonlib.lessons import catalogue
 from lessonlib.marking.handin import parse
 from lessonlib.marking.store import Store
 
-expect.set_options(timeout=60_000)
-
 SETUP = "import numpy as np\nimport lessonlib as ll"
 EXERCISE = "def range_optimal_rate(prior_mass, n, B):\n    {}\n\nll.ask('range-optimal-rate', range_optimal_rate)"
 STUB = EXERCISE.format("raise NotImplementedError")

@@ -11,7 +11,6 @@ from sweeps import all_explorers
 
 EXPLORERS = all_explorers()
 SILENCE = "The kernel is not answering"
-expect.set_options(timeout=60_000)
 FIRST = "choosing_temperature.temperature"
 WITH_MASSES = [name for name, one in EXPLORERS.items() if Masses in map(type, one.controls.values())][:1]
 

@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 from homework_class import Course
 from jupyterlab_harness import jupyterlab
 
-expect.set_options(timeout=60_000)
-
 
 def enter(box, text, key="Enter"):
     box.fill(text)

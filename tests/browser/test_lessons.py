@@ -12,8 +12,6 @@ from playwright.sync_api import expect
 from jupyterlab_harness import EVERY_PAGE, NOTEBOOKS, chromium, jupyterlab
 
 LESSON_3, SHORTEST = NOTEBOOKS[3], NOTEBOOKS[0]
-expect.set_options(timeout=30_000)
-
 RAW_TEX = re.compile(r".{0,30}(?:\$|\\[a-zA-Z(\[]|[_^]\{).{0,30}")
 # What a student reads, less code and the formulas that MathJax has drawn.
 PROSE = """() => [...document.querySelectorAll('.jp-RenderedMarkdown, .jp-OutputArea-output > .jupyter-widgets')]

@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 
 from jupyterlab_harness import chromium, jupyterlab, scratch_notebook
 
-expect.set_options(timeout=120_000)
-
 NAMES = ["$x^2$ or \\(y\\)", "<img src=x>", "W" * 300]
 SMALL = f"date,y,{','.join(NAMES)}\n2024-01-01,1,0.75,0.5,\n2024-01-02,0,0.25,NA,0.5\n2024-01-03,1,0.5,0.25,1\n"
 NOT_OURS = "noUi-handle", "widget-readout"  # ipywidgets gives these no name
