@@ -31,6 +31,7 @@ LESSON, QUESTION = "notebooks/03_choosing_temperature.ipynb", "four-experts-boun
 NEWS = "Updated by the instructor"
 MOVES = 6  # key presses on each slider
 harness.PATIENCE = 900  # the browsers share the hub's cores
+expect.set_options(timeout=harness.PATIENCE * 1000)
 
 
 @dataclass
