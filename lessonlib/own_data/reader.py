@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lessonlib.maths.arrays import Array, first
 from lessonlib.own_data.columns import LABELS, SET_ASIDE, WORDS, reasons_against
 from lessonlib.own_data.dates import READINGS, trend
-from lessonlib.own_data.rounds import BY_HAND, RESHAPE, oldest_first, summaries
+from lessonlib.own_data.rounds import BY_HAND, RESHAPE, oldest_first, without_summaries
 from lessonlib.own_data.sheet import Sheet, Source
 
 ORDERS = *READINGS, *BY_HAND
@@ -68,7 +68,7 @@ def read_forecasts(
         raise ValueError(f"Column {sheet.names[y]!r} is the outcome, so it cannot be an expert too.")
     sheet.read(decimal, yes_or_no=[y, *chosen])
     names, values, lines = sheet.names, sheet.values, sheet.lines
-    if not (rows := np.flatnonzero(~summaries(sheet, y))).size:
+    if not (rows := without_summaries(sheet, y)).size:
         raise ValueError("The file has no rounds below its header.")
 
     reasons = reasons_against(sheet, rows, y) | dict.fromkeys(chosen, "")

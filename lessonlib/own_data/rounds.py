@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from lessonlib.maths.arrays import Array, Mask, first
+from lessonlib.maths.arrays import Array, first
 from lessonlib.own_data.columns import CLOCK
 from lessonlib.own_data.dates import has_year, read_dates, trend
-from lessonlib.own_data.scores import sums_up
+from lessonlib.own_data.scores import subtotals, sums_up
 from lessonlib.own_data.sheet import Sheet
 
 BY_HAND = "as in the file", "reversed"
@@ -16,9 +16,14 @@ _OVERRULE = "set the order to 'as in the file' (oldest at the top) or 'reversed'
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-def summaries(sheet: Sheet, y: int) -> Mask:
-    """Rows called Total; and closing rows that have a label for their first figure, or sum up the rows above."""
-    leading, values, end = sheet.cells[:, 0].tolist(), sheet.values, len(sheet.values)
+def without_summaries(sheet: Sheet, y: int) -> np.ndarray:
+    """All but subtotals, rows called Total, and closing rows with a label for their first figure or that sum up."""
+    rows = np.arange(len(sheet.values))
+    for way in np.s_[:], np.s_[::-1], np.s_[-2::-1]:  # a pivot table has subtotals on top, and perhaps a grand total
+        if found := subtotals(sheet.values[way], y):
+            rows = np.delete(rows, rows[way][found])
+            break
+    leading, values, end = sheet.cells[rows, 0].tolist(), sheet.values[rows], len(rows)
     text, figures = np.isinf(values[:, 0]), np.array([cell.lstrip("-.")[:1].isdigit() for cell in leading], bool)
     dated, labelled = text & figures, text & ~figures & (2 * figures.sum() > end)
     while end and not dated[end - 1] and (labelled[end - 1] or sums_up(values[:end], y)):
@@ -26,7 +31,7 @@ def summaries(sheet: Sheet, y: int) -> Mask:
     # A total or mean of five or more outcomes is strong evidence, so the rows below it go too, recognised or not.
     with_outcomes = [i for i in range(max(end - 5, 5), end) if not dated[i] and np.nan_to_num(values[i, y])]
     end = next((i for i in with_outcomes if sums_up(values[: i + 1], y)), end)
-    return np.array([i >= end or bool(_TOTAL.fullmatch(cell)) for i, cell in enumerate(leading)], bool)
+    return rows[[i for i in range(end) if not _TOTAL.fullmatch(leading[i])]]
 
 
 def oldest_first(sheet: Sheet, rows: np.ndarray, labels: list[int], order: str | None) -> tuple[np.ndarray, list[int]]:

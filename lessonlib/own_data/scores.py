@@ -1,8 +1,10 @@
-"""Figures worked out from the table are no part of it: neither a column of scores, nor a closing row of totals."""
+"""Figures worked out from the table are no part of it: neither a column of scores, nor a row of totals."""
 
 import numpy as np
 
-from lessonlib.maths.arrays import Array, round_numbers
+from lessonlib.maths.arrays import Array, Mask, round_numbers
+
+_LONGEST_GROUP = 400  # a year of days; it ends the search early in a table with no subtotals
 
 
 @np.errstate(all="ignore")
@@ -33,6 +35,30 @@ def sums_up(table: Array, y: int) -> bool:
         totals, means = zip(*map(_totals_and_means, _scores(columns.data, table[rounds, y, None])), strict=True)
         figures += [*totals, *means, np.sqrt(means[0]), 1 + means[0].argsort().argsort()]  # RMSE and rank
     return bool((abs(np.vstack(figures) - row) <= leeway).all(axis=1).any())
+
+
+@np.errstate(all="ignore")
+def subtotals(table: Array, y: int) -> list[int]:
+    """The rows that each add up the group just above, if such groups make up most of the table."""
+    found, telling, start = [], 0, 0
+    for i, row in enumerate(table):
+        if len(group := table[start:i]) > _LONGEST_GROUP:
+            break
+        fewest = 2 if 1 < i < len(table) - 2 else 1  # only the first or last period is cut short
+        if len(group) >= fewest and _adds_up(group[:, y], row[y]):
+            figures = np.isfinite(row) & (row != 0)  # a zero is common, and so no evidence
+            agree = figures & _adds_up(group, row)
+            if agree.sum() > max(1, figures.sum() / 2):  # not all: the row may also hold its year or a score
+                by_chance = np.isin(abs(row), range(10)) | (group == row).any(axis=0)  # 1 + 2, or 0 + 25
+                telling += (agree & ~by_chance).sum() > 1
+                found.append(i)
+                start = i + 1
+    return found if telling > 1 and 2 * start > len(table) else []
+
+
+def _adds_up(group: Array, figures: Array) -> Mask:
+    """Rounding can move a sum a little. A group of one must be copied exactly, or like neighbours would pass."""
+    return np.asarray(abs(np.nansum(group, axis=0) - figures) <= abs(figures) / 200 * (len(group) > 1))
 
 
 def _totals_and_means(table: Array) -> tuple[Array, Array]:

@@ -262,6 +262,40 @@ def test_a_total_in_mid_file_is_no_round(series, label):
     }
 
 
+@every_series
+@pytest.mark.parametrize("labels", [RACES, written(DAYS, "%Y-%m-%d"), written(MONTHS, "%b %Y"), range(1, N + 1)])
+@pytest.mark.parametrize("size", [7, 30])
+@pytest.mark.parametrize("on_top", [False, True])
+def test_subtotals_are_no_rounds_under_any_label(series, labels, size, on_top):
+    figures, body = np.transpose([*series.values()]), []
+    for start in range(0, N, size):
+        group = [[labels[i], *figures[i]] for i in range(N)[start : start + size]]
+        group.insert(0 if on_top else size, [f"Q{start // size + 1}", *figures[start : start + size].sum(axis=0)])
+        body += group
+    table = assert_reads_as(series, file({"when": labels} | series, [], [*body, ["Gesamt", *figures.sum(axis=0)]]))
+    assert len(table.left_out) == len(body) + 1 - N
+
+
+def test_a_repeated_round_is_no_subtotal_but_a_last_group_may_be_of_one():
+    groups = [[[11, 12, 13], [21, 22, 23]], [[31, 32, 33], [31, 32, 33], [14, 15, 16]], [[41, 42, 43]]]
+    series = dict(zip("yab", np.vstack(groups).T, strict=True))
+    body = [row for group in groups for row in [*group, np.sum(group, axis=0)]]
+    assert_reads_as(series, file(series, [], body))
+
+
+@pytest.mark.parametrize(
+    "rounds",
+    [
+        [[1, 1, 2], [1, 2, 1], [2, 3, 3], [0, 1, 1], [1, 1, 0], [1, 2, 1]],
+        [[12.5, 11.5, 13.5]] * 2 + [[20.5, 22.5, 19.5]] * 2 + [[16.5, 15.5, 17.5]] * 2,
+    ],
+    ids=["goals", "each round twice"],
+)
+def test_rounds_that_add_up_by_chance_are_no_subtotals(rounds):
+    series = dict(zip("yab", np.transpose(rounds), strict=True))
+    assert_reads_as(series, file({"when": written(DAYS, "%Y-%m-%d")} | series, range(len(rounds))))
+
+
 def test_a_closing_label_may_stand_in_the_outcomes_column():
     assert_reads_as(RAIN, file(RAIN, below=[["Brier", 0.3, 0.2], ["Rang", 2, 1]]))
 
